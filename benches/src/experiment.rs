@@ -2,12 +2,11 @@
 
 use std::env;
 use std::process::{Command, ExitCode};
-use std::time::SystemTime;
 
 use anyhow::Result;
-use figures::{FORMAT, Instrument, Point, Run};
+use figures::{FORMAT, Instrument, Machine, Point, Run};
 
-use crate::{Session, counts, machine, times};
+use crate::{Session, counts, times};
 
 /// Writes the `main` of an experiment's bench target.
 ///
@@ -124,13 +123,12 @@ impl<Input> Experiment<'_, Input> {
         tools: Vec<String>,
         points: Vec<Point>,
     ) -> Result<()> {
-        let now = humantime::format_rfc3339(SystemTime::now()).to_string();
         let run = Run {
             format: FORMAT,
             experiment: self.name.to_owned(),
             instrument,
-            date: now[.."YYYY-MM-DD".len()].to_owned(),
-            machine: machine::this_one()?,
+            date: figures::today(),
+            machine: Machine::this_one()?,
             tools,
             points,
         };

@@ -2,7 +2,6 @@
 
 pub mod counts;
 mod experiment;
-mod machine;
 mod options;
 mod program;
 mod session;

@@ -1,12 +1,10 @@
 //! What the book shows of each experiment.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result};
 
 use crate::Metric::{self, Allocations, Bytes, Instructions, Nanoseconds};
 use crate::number::rounded;
-use crate::{Fit, Run, plot, table};
+use crate::{Axis, Fit, Plot, Run, Sheet};
 use Quote::{At, Most, RSquared, Slope};
 
 pub const EXPERIMENTS: &[Figures] = &[
@@ -14,7 +12,7 @@ pub const EXPERIMENTS: &[Figures] = &[
         name: "build",
         size: "depth",
         size_unit: "values in the context",
-        operation: "to build and drop",
+        operation: "building and dropping",
         plots: &[Instructions, Nanoseconds, Allocations],
         quotes: &[
             ("chain", Allocations, Slope),
@@ -28,7 +26,7 @@ pub const EXPERIMENTS: &[Figures] = &[
         name: "lookup",
         size: "depth",
         size_unit: "values in the context",
-        operation: "per lookup",
+        operation: "one lookup",
         plots: &[Instructions, Nanoseconds],
         quotes: &[
             ("oldest", Instructions, Slope),
@@ -52,9 +50,9 @@ pub struct Figures {
     pub(crate) size_unit: &'static str,
     /// Follows the metric on the y axis.
     pub(crate) operation: &'static str,
-    /// Each gives `NAME-METRIC.svg` and its table, `NAME-METRIC.md`.
+    /// Each gives a figure, named after the metric.
     plots: &'static [Metric],
-    /// Each gives one number for the prose, in `NAME-CASE-METRIC-QUOTE.txt`.
+    /// Each gives one number for the prose, named `CASE.METRIC.QUOTE`.
     quotes: &'static [(&'static str, Metric, Quote)],
 }
 
@@ -66,25 +64,37 @@ enum Quote {
     Slope,
 }
 
-/// The plots, tables and numbers of `run`, by file name.
-pub fn draw(run: &Run) -> Result<BTreeMap<String, String>> {
+/// Other programs keep their figures in the same folders, under other names.
+pub fn is_of_an_experiment(file: &str) -> bool {
+    let first_word = file.split(['-', '.']).next();
+    (EXPERIMENTS.iter()).any(|figures| Some(figures.name) == first_word)
+}
+
+pub fn sheets(runs: &[Run]) -> Result<Vec<Sheet>> {
+    runs.iter().map(sheet).collect()
+}
+
+fn sheet(run: &Run) -> Result<Sheet> {
     let name = &run.experiment;
     let figures = EXPERIMENTS.iter().find(|figures| figures.name == name);
     let figures = figures.with_context(|| format!("`{name}` is not in the figures' catalogue"))?;
     let measured = |metric: Metric| metric.instrument() == run.instrument;
 
-    let mut files = BTreeMap::new();
+    let mut sheet = Sheet::new(&run.name(), &run.date, &run.machine, &run.tools);
     for &metric in figures.plots.iter().filter(|&&metric| measured(metric)) {
-        let stem = format!("{name}-{}", metric.name());
-        files.insert(format!("{stem}.svg"), plot::svg(figures, run, metric)?);
-        files.insert(format!("{stem}.md"), table::markdown(figures, run, metric)?);
+        let x = Axis::linear(figures.size, figures.size_unit);
+        let mut plot = Plot::new(x, Axis::linear(figures.operation, metric.name()));
+        for case in run.cases() {
+            let series = run.series(case, metric)?.into_iter();
+            plot = plot.series(case, series.map(|(size, reading)| (size as f64, reading)));
+        }
+        sheet.figure(metric.name(), &plot)?;
     }
     for &(case, metric, quote) in figures.quotes.iter().filter(|quote| measured(quote.1)) {
         let (suffix, number) = quoted(run, case, metric, quote)?;
-        let file = format!("{name}-{case}-{}-{suffix}.txt", metric.name());
-        files.insert(file, number);
+        sheet.text(&format!("{case}.{}.{suffix}", metric.name()), &number);
     }
-    Ok(files)
+    Ok(sheet)
 }
 
 fn quoted(run: &Run, case: &str, metric: Metric, quote: Quote) -> Result<(String, String)> {

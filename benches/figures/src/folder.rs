@@ -1,4 +1,4 @@
-//! The folders that the book's `{{#measured FILE}}` reads.
+//! The folders that the book's `measured` reads.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
-use crate::{Machine, Run, catalogue};
+use crate::{Run, Sheet, catalogue};
 
 pub struct Folder {
     path: PathBuf,
@@ -40,60 +40,40 @@ impl Folder {
         &self.path
     }
 
-    /// Everything that is drawn from `runs`, by file name.
-    pub fn draw(&self, runs: &[Run]) -> Result<BTreeMap<String, String>> {
-        let mut files = BTreeMap::new();
-        for run in runs {
-            files.extend(catalogue::draw(run)?);
-            files.insert(format!("{}-source.txt", run.name()), self.source(run));
-        }
-        Ok(files)
-    }
-
-    /// Stores `runs` with their figures. Those of other runs stay as they are.
-    pub fn publish(&self, runs: &[Run]) -> Result<()> {
-        // Drawn before anything is written, so that a failure leaves the old results whole.
-        let files = self.draw(runs)?;
-        // Only in a folder of our own making: `--out` may name one that holds other things.
-        if !self.committed && (!self.path.exists() || self.path == in_benches("local")) {
-            replace(&self.path, ".gitignore", "*\n")?;
-        }
-        for run in runs {
-            run.save(&self.path)?;
-        }
-        (files.iter()).try_for_each(|(name, text)| replace(&self.path, name, text))
-    }
-
-    fn source(&self, run: &Run) -> String {
+    /// What [`Folder::write`] would write, by file name.
+    pub fn files(&self, sheets: &[Sheet]) -> BTreeMap<String, String> {
         let origin = if self.committed {
             "Recorded on another machine"
         } else {
             "Measured on this machine"
         };
-        let Machine {
-            cpu,
-            cores,
-            system,
-            rustc,
-        } = &run.machine;
-        let (date, tools) = (&run.date, run.tools.join(", "));
-        let cores = format!("{cores} core{}", if *cores == 1 { "" } else { "s" });
-        as_text(&format!(
-            "{origin}, {date}: {cpu}, {cores}, {system}; Rust {rustc}, {tools}."
-        ))
+        (sheets.iter().flat_map(|sheet| sheet.files(origin))).collect()
+    }
+
+    /// Stores `sheets`. Every other file stays as it is.
+    pub fn write(&self, sheets: &[Sheet]) -> Result<()> {
+        // Only in a folder of our own making: `--out` may name one that holds other things.
+        if !self.committed && (!self.path.exists() || self.path == in_benches("local")) {
+            replace(&self.path, ".gitignore", "*\n")?;
+        }
+        (self.files(sheets).iter()).try_for_each(|(name, text)| replace(&self.path, name, text))
+    }
+
+    /// Everything that is drawn from `runs`, by file name.
+    pub fn draw(&self, runs: &[Run]) -> Result<BTreeMap<String, String>> {
+        Ok(self.files(&catalogue::sheets(runs)?))
+    }
+
+    /// Stores `runs` with their figures. Those of other runs stay as they are.
+    pub fn publish(&self, runs: &[Run]) -> Result<()> {
+        // Drawn before anything is written, so that a failure leaves the old results whole.
+        self.write(&catalogue::sheets(runs)?)?;
+        runs.iter().try_for_each(|run| run.save(&self.path))
     }
 }
 
 fn in_benches(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(name)
-}
-
-/// Escapes what HTML, Markdown or mdBook would take for markup.
-fn as_text(text: &str) -> String {
-    String::from_iter(text.chars().map(|c| match c {
-        '&' | '<' | '>' | '*' | '`' | '[' | '{' | '\\' | '\n' => format!("&#{};", u32::from(c)),
-        _ => c.to_string(),
-    }))
 }
 
 /// Writes a file so that a reader sees either all of the old text or all of the new.

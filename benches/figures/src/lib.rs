@@ -1,17 +1,54 @@
 //! Benchmark results, and the plots, tables and numbers that the book draws from them.
 //!
-//! Every figure is drawn from a single [`Run`], so none can mix two machines.
+//! Any program can put figures in the book. It fills a [`Sheet`] and writes it to a [`Folder`]:
+//!
+//! ```
+//! use figures::{Axis, Bars, Folder, Machine, Plot, Reading, Sheet};
+//!
+//! let load = Axis::log("offered load", "requests/s");
+//! let plot = Plot::new(load, Axis::linear("latency", "ms"))
+//!     .series("before", [(10.0, 4.0), (100.0, 90.0)])
+//!     .series("after", [(10.0, Reading::within(4.0, [3.5, 5.0]))]);
+//!
+//! let mut sheet = Sheet::new("gateway-sweep", &figures::today(), &Machine::this_one()?, &[]);
+//! sheet.figure("latency", &plot)?;
+//! sheet.figure("gain", &Bars::new("after ÷ before").bar("goodput", 3.2, None))?;
+//! sheet.number("peak", 1234.5);
+//! # let scratch = tempfile::tempdir()?;
+//! # let folder = Folder::measured_here(scratch.path());
+//! // The book reads `Folder::local()`, and then `Folder::recorded()`.
+//! folder.write(&[sheet])?;
+//! # anyhow::Ok(())
+//! ```
+//!
+//! A page then shows the plot, its table and its machine with `{{#measured gateway-sweep latency}}`,
+//! and quotes the number with `{{#measured gateway-sweep peak}}`. `cargo bench` and its checks
+//! touch only the files that are named after its own experiments.
 
+mod axis;
+mod bars;
+mod canvas;
 mod catalogue;
 mod fit;
 mod folder;
+mod machine;
 mod number;
 mod plot;
 mod run;
+mod sheet;
+mod summary;
 mod table;
+mod text;
 
-pub use catalogue::{EXPERIMENTS, Figures};
+pub use axis::Axis;
+pub use bars::Bars;
+pub use catalogue::{EXPERIMENTS, Figures, is_of_an_experiment};
 pub use fit::Fit;
 pub use folder::Folder;
-pub use run::{FORMAT, Instrument, Machine, Metric, Point, Reading, Run, open_all};
-pub use table::summary;
+pub use machine::{Machine, today};
+pub use number::{rounded, with_error};
+pub use plot::Plot;
+pub use run::{FORMAT, Instrument, Metric, Point, Reading, Run, open_all};
+pub use sheet::{Figure, Sheet};
+pub use summary::summary;
+pub use table::Table;

@@ -2,11 +2,13 @@
 
 use crate::Reading;
 
-/// To one decimal place below 100, unless that place is 0; thousands are grouped.
+/// To three digits or to a whole number, without trailing zeros; thousands are grouped.
 pub fn rounded(value: f64) -> String {
     let places = places(value);
-    let digits = format!("{:.places$}", value.abs());
-    let mut text = digits.trim_end_matches(".0").to_owned();
+    let mut text = format!("{:.places$}", value.abs());
+    if places > 0 {
+        text.truncate(text.trim_end_matches('0').trim_end_matches('.').len());
+    }
     if places == 0 {
         for comma in (1..text.len()).rev().skip(2).step_by(3) {
             text.insert(comma, ',');
@@ -35,7 +37,12 @@ pub fn with_error(Reading { value, interval }: Reading) -> String {
 }
 
 fn places(value: f64) -> usize {
-    usize::from(value.abs() < 100.0)
+    match value.abs() {
+        100.0.. => 0,
+        10.0.. => 1,
+        0.1.. => 2,
+        _ => 3,
+    }
 }
 
 #[cfg(test)]
@@ -44,11 +51,13 @@ mod tests {
 
     #[test]
     fn numbers_are_rounded_and_grouped() {
-        let values = [0.0, -0.01, -2.5, 20.0, 12.34, 99.96, 999.6, 123_456.0, 1e6];
+        let values = [
+            0.0, -0.0001, -2.514, 20.0, 12.34, 99.96, 999.6, 123_456.0, 1e6,
+        ];
         let written = [
             "0",
             "0",
-            "−2.5",
+            "−2.51",
             "20",
             "12.3",
             "100",

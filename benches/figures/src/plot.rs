@@ -1,134 +1,139 @@
-//! One metric against size, as an SVG that takes its colours from the page around it.
+//! Lines on two axes.
 
 use anyhow::{Result, ensure};
-use plotters::coord::Shift;
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::number::rounded;
-use crate::{Figures, Metric, Run};
+use crate::canvas::{self, Area, FONT, PENS, WIDTH, marker, solid, text_width};
+use crate::number::{rounded, with_error};
+use crate::{Axis, Figure, Reading, Table};
 
-/// Plotters rounds to whole units, so the plot is drawn at about twice the size it is shown at.
-const SIZE: (u32, u32) = (900, 600);
-const FONT: (&str, u32) = ("inherit", 38);
+const HEIGHT: u32 = 620;
+const KEY_ROW: u32 = 44;
+const KEY_SAMPLE: i32 = 90;
+/// A longer series has a marker on only some of its points.
+const MOST_MARKERS: usize = 12;
 
-/// Plotters only writes RGB. These stand-ins are replaced by what a case's line should look like.
-const LINES: [(RGBColor, &str); 3] = [
-    (
-        RGBColor(0, 0, 1),
-        r#"style="stroke:var(--links,currentColor)""#,
-    ),
-    (
-        RGBColor(0, 0, 2),
-        r#"stroke="currentColor" stroke-dasharray="14 12""#,
-    ),
-    (
-        RGBColor(0, 0, 3),
-        r#"stroke="currentColor" stroke-dasharray="3 7""#,
-    ),
-];
-
-pub fn svg(figures: &Figures, run: &Run, metric: Metric) -> Result<String> {
-    let y_label = format!("{} {}", metric.name(), figures.operation);
-    let x_label = format!("{} ({})", figures.size, figures.size_unit);
-    let mut svg = String::new();
-    let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
-    draw(area, run, metric, &x_label, &y_label)?;
-
-    let (width, height) = SIZE;
-    let fixed_size = format!(r#"<svg width="{width}" height="{height}""#);
-    let fluid = format!(
-        r#"<svg role="img" aria-label="Plot of {y_label} against {x_label}" style="display:block;width:100%;max-width:32em;margin:1em auto""#
-    );
-    let mut svg = svg
-        .replacen(&fixed_size, &fluid, 1)
-        .replace("#000000", "currentColor");
-    for (RGBColor(r, g, b), line) in LINES {
-        svg = svg.replace(&format!(r##"stroke="#{r:02X}{g:02X}{b:02X}""##), line);
-    }
-    Ok(svg)
+/// Up to six series, told apart by dashes and markers as well as by colour.
+#[derive(Clone, Debug)]
+pub struct Plot {
+    x: Axis,
+    y: Axis,
+    series: Vec<(String, Vec<(f64, Reading)>)>,
 }
 
-fn draw(
-    area: DrawingArea<SVGBackend, Shift>,
-    run: &Run,
-    metric: Metric,
-    x_label: &str,
-    y_label: &str,
-) -> Result<()> {
-    let cases = run.cases();
-    ensure!(
-        cases.len() <= LINES.len(),
-        "{} has more cases than there are styles of line",
-        run.name()
-    );
-    let readings = (run.points.iter()).filter_map(|point| point.readings.get(&metric));
-    let tops = readings.map(|reading| reading.interval.map_or(reading.value, |[_, high]| high));
-    let top = tops.fold(1.0, f64::max);
-    let sizes = run.points.iter().map(|point| point.size as f64);
-    let right = sizes.fold(1.0, f64::max);
+impl Plot {
+    pub fn new(x: Axis, y: Axis) -> Plot {
+        let series = Vec::new();
+        Plot { x, y, series }
+    }
 
-    let mut chart = ChartBuilder::on(&area)
-        .margin(12)
-        .x_label_area_size(95)
-        .y_label_area_size(160)
-        .build_cartesian_2d(0.0..right * 1.04, 0.0..top * 1.08)?;
-    chart
-        .configure_mesh()
-        .x_desc(x_label)
-        .y_desc(y_label)
-        .x_labels(7)
-        .y_labels(7)
-        .x_label_formatter(&|&x| rounded(x))
-        .y_label_formatter(&|&y| rounded(y))
-        .label_style(FONT)
-        .axis_style(BLACK.stroke_width(2))
-        .bold_line_style(BLACK.mix(0.15).stroke_width(2))
-        .max_light_lines(0)
-        .draw()?;
+    /// Adds a line through `(x, y)` points. A `y` is a number, or a [`Reading`] with an error bar.
+    #[must_use]
+    pub fn series<Y: Into<Reading>>(
+        mut self,
+        name: &str,
+        points: impl IntoIterator<Item = (f64, Y)>,
+    ) -> Plot {
+        let mut points = Vec::from_iter(points.into_iter().map(|(x, y)| (x, y.into())));
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.series.push((name.to_owned(), points));
+        self
+    }
 
-    // A path in pixels, placed at a point of the chart.
-    let outline = |at, path| EmptyElement::at(at) + PathElement::new(path, ink());
-    for (index, &case) in cases.iter().enumerate() {
-        let series = run.series(case, metric)?;
-        let points = Vec::from_iter(series.iter().map(|(&x, y)| (x as f64, y.value)));
-        let line = LINES[index].0.stroke_width(4);
+    fn points(&self) -> impl Iterator<Item = (f64, Reading)> {
+        self.series.iter().flat_map(|(_, points)| points).copied()
+    }
+
+    /// Where each series' entry in the key begins. One series needs no key.
+    fn key(&self) -> Vec<(i32, i32)> {
+        let (mut x, mut y) = (0, KEY_ROW / 2);
+        let named = self.series.iter().filter(|_| self.series.len() > 1);
+        Vec::from_iter(named.map(|(name, _)| {
+            let width = KEY_SAMPLE as u32 + text_width(name) + 40;
+            if x > 0 && x + width > WIDTH {
+                (x, y) = (0, y + KEY_ROW);
+            }
+            x += width;
+            ((x - width + 12) as i32, y as i32)
+        }))
+    }
+
+    fn draw(&self, area: &Area) -> Result<()> {
+        let x = self.x.over(self.points().map(|(x, _)| x))?;
+        let y = self.y.over(self.points().flat_map(|(_, y)| y.extent()))?;
+        let labels = y.ticks.iter().map(|&tick| text_width(&y.tick_label(tick)));
+        let mut chart = ChartBuilder::on(area)
+            .margin(14)
+            .margin_right(30)
+            .x_label_area_size(100)
+            .y_label_area_size(labels.max().unwrap_or(0) + 85)
+            .build_cartesian_2d(x.clone(), y.clone())?;
         chart
-            .draw_series([PathElement::new(points.clone(), line)])?
-            .label(case)
-            .legend(move |at| {
-                let sample = PathElement::new([(0, 0), (80, 0)], line);
-                EmptyElement::at(at) + sample + PathElement::new(marker(index, 40), ink())
-            });
-        chart.draw_series(points.iter().map(|&at| outline(at, marker(index, 0))))?;
-        for (&size, reading) in &series {
-            if let Some(ends) = reading.interval {
-                let ends = ends.map(|y| (size as f64, y));
-                chart.draw_series([PathElement::new(ends, ink())])?;
-                chart.draw_series(ends.map(|at| outline(at, vec![(-12, 0), (12, 0)])))?;
+            .configure_mesh()
+            .set_all_tick_mark_size(10)
+            .x_desc(self.x.label())
+            .y_desc(self.y.label())
+            .x_label_formatter(&|&value| x.tick_label(value))
+            .y_label_formatter(&|&value| y.tick_label(value))
+            .label_style(FONT)
+            .axis_style(canvas::ink())
+            .bold_line_style(canvas::grid())
+            .draw()?;
+
+        for (pen, (_, points)) in self.series.iter().enumerate() {
+            let path = Vec::from_iter(points.iter().map(|&(x, y)| (x, y.value)));
+            chart.draw_series([PathElement::new(path.clone(), canvas::line(pen))])?;
+            // Staggered, so that series which coincide do not hide each other's markers.
+            let stride = path.len().div_ceil(MOST_MARKERS).max(1);
+            let marked = path.iter().skip(pen * stride / PENS.len()).step_by(stride);
+            chart.draw_series(marked.map(|&at| EmptyElement::at(at) + marker(pen, (0, 0))))?;
+            for &(x, y) in points {
+                let Some(ends) = y.interval else { continue };
+                let ends = ends.map(|y| (x, y));
+                let cap = || PathElement::new([(-7, 0), (7, 0)], solid(pen));
+                chart.draw_series([PathElement::new(ends, solid(pen))])?;
+                chart.draw_series(ends.map(|at| EmptyElement::at(at) + cap()))?;
             }
         }
+        Ok(())
     }
-    if cases.len() > 1 {
-        chart
-            .configure_series_labels()
-            .position(SeriesLabelPosition::UpperLeft)
-            .legend_area_size(95)
-            .label_font(FONT)
-            .draw()?;
-    }
-    Ok(area.present()?)
 }
 
-fn ink() -> ShapeStyle {
-    BLACK.stroke_width(2)
-}
+impl Figure for Plot {
+    fn svg(&self) -> Result<Option<String>> {
+        let title = format!("Plot of {} against {}", self.y.heading(), self.x.heading());
+        let (count, most) = (self.series.len(), PENS.len());
+        ensure!(count <= most, "{title}: {count} series, and {most} fit");
+        let key = self.key();
+        let key_height = key.last().map_or(0, |&(_, y)| y as u32 + KEY_ROW / 2);
+        let svg = canvas::svg(HEIGHT + key_height, &title, |area| {
+            let style = TextStyle::from(FONT).pos(Pos::new(HPos::Left, VPos::Center));
+            for (pen, (&(x, y), (name, _))) in key.iter().zip(&self.series).enumerate() {
+                let sample = [(x, y), (x + KEY_SAMPLE, y)];
+                area.draw(&PathElement::new(sample, canvas::line(pen)))?;
+                area.draw(&marker(pen, (x + KEY_SAMPLE / 2, y)))?;
+                area.draw_text(name, &style, (x + KEY_SAMPLE + 12, y))?;
+            }
+            self.draw(&area.margin(key_height, 0, 0, 0))
+        });
+        svg.map(Some)
+    }
 
-/// A square, a diamond or a triangle around `(x, 0)`, so that cases differ without colour.
-fn marker(case: usize, x: i32) -> Vec<(i32, i32)> {
-    let corners: [&[(i32, i32)]; LINES.len()] = [
-        &[(-6, -6), (6, -6), (6, 6), (-6, 6), (-6, -6)],
-        &[(0, -11), (11, 0), (0, 11), (-11, 0), (0, -11)],
-        &[(0, -9), (8, 6), (-8, 6), (0, -9)],
-    ];
-    Vec::from_iter(corners[case].iter().map(|&(dx, dy)| (x + dx, dy)))
+    /// A row for each `x` and a column for each series.
+    fn table(&self) -> Table {
+        let names = self.series.iter().map(|(name, _)| name.clone());
+        let mut table = Table::new([self.x.heading()].into_iter().chain(names));
+        let mut xs = Vec::from_iter(self.points().map(|(x, _)| x));
+        xs.sort_by(f64::total_cmp);
+        xs.dedup();
+        for x in xs {
+            let cells = self.series.iter().map(|(_, points)| {
+                let point = points.iter().find(|point| point.0 == x);
+                point.map(|&(_, y)| with_error(y)).unwrap_or_default()
+            });
+            table.row([rounded(x)].into_iter().chain(cells));
+        }
+        table.titled(&self.y.heading())
+    }
 }

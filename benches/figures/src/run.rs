@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::folder::replace;
+use crate::{Machine, is_of_an_experiment};
 
 /// Raise it when a file of today's format would no longer be read correctly.
 pub const FORMAT: u32 = 1;
@@ -29,14 +30,6 @@ pub struct Run {
 pub enum Instrument {
     Counts,
     Times,
-}
-
-#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
-pub struct Machine {
-    pub cpu: String,
-    pub cores: usize,
-    pub system: String,
-    pub rustc: String,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -151,6 +144,24 @@ impl Reading {
             interval: None,
         }
     }
+
+    /// A value with an error bar from `low` to `high`.
+    pub fn within(value: f64, [low, high]: [f64; 2]) -> Reading {
+        let interval = Some([low, high]);
+        Reading { value, interval }
+    }
+
+    /// The value and the ends of its interval.
+    pub(crate) fn extent(self) -> [f64; 3] {
+        let [low, high] = self.interval.unwrap_or([self.value; 2]);
+        [low, self.value, high]
+    }
+}
+
+impl From<f64> for Reading {
+    fn from(value: f64) -> Reading {
+        Reading::exact(value)
+    }
 }
 
 /// Every run in `folder`, in the order of their names.
@@ -159,9 +170,9 @@ pub fn open_all(folder: &Path) -> Result<Vec<Run>> {
         fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
     let mut runs = Vec::new();
     for entry in entries {
-        let path = entry?.path();
-        if path.extension() == Some("json".as_ref()) {
-            runs.push(Run::open(&path)?);
+        let name = entry?.file_name().display().to_string();
+        if name.ends_with(".json") && is_of_an_experiment(&name) {
+            runs.push(Run::open(&folder.join(name))?);
         }
     }
     runs.sort_by_key(Run::name);

@@ -1,54 +1,77 @@
-//! Results as tables, for the book and for the terminal.
+//! Rows and columns, for the book and for the terminal.
 
-use std::collections::BTreeMap;
+use std::fmt;
 
 use anyhow::Result;
 
-use crate::number::{rounded, with_error};
-use crate::{Figures, Metric, Run};
+use crate::Figure;
+use crate::text::escaped;
 
-/// A row for each size and a column for each case.
-pub fn markdown(figures: &Figures, run: &Run, metric: Metric) -> Result<String> {
-    let cases = run.cases();
-    let mut header = format!("| {} |", figures.size);
-    let mut rows = BTreeMap::from_iter(run.points.iter().map(|point| (point.size, String::new())));
-    for &case in &cases {
-        let title = if cases.len() > 1 { case } else { metric.name() };
-        header += &format!(" {title} |");
-        let series = run.series(case, metric)?;
-        for (size, row) in &mut rows {
-            let cell = series.get(size).copied().map(with_error);
-            *row += &format!(" {} |", cell.unwrap_or_default());
-        }
-    }
-    let rule = "--:|".repeat(cases.len() + 1);
-    let rows = rows.iter().map(|(size, row)| format!("| {size} |{row}\n"));
-    Ok(format!("{header}\n|{rule}\n{}", String::from_iter(rows)))
+/// The first column names each row, and the others are aligned as numbers are.
+#[derive(Clone, Debug)]
+pub struct Table {
+    title: Option<String>,
+    /// The headings come first.
+    rows: Vec<Vec<String>>,
 }
 
-/// Each case at its smallest and largest size. The runs must be from one machine.
-pub fn summary(runs: &[Run]) -> String {
-    use Metric::{Allocations, Bytes, Instructions, Nanoseconds};
-    const COLUMNS: [Metric; 4] = [Instructions, Nanoseconds, Allocations, Bytes];
+impl Table {
+    pub fn new(headings: impl IntoIterator<Item = impl Into<String>>) -> Table {
+        let (title, rows) = (None, Vec::new());
+        let mut table = Table { title, rows };
+        table.row(headings);
+        table
+    }
 
-    let mut rows = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for run in runs {
-        for case in run.points.chunk_by(|a, b| a.case == b.case) {
-            for point in [&case[0], &case[case.len() - 1]] {
-                let row = rows.entry((&run.experiment, &point.case, point.size));
-                row.or_default().extend(point.readings.clone());
-            }
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
+        self.rows.push(cells.into_iter().map(Into::into).collect());
+    }
+
+    /// Says what the cells hold, where the headings do not.
+    #[must_use]
+    pub fn titled(mut self, title: &str) -> Table {
+        self.title = Some(title.to_owned());
+        self
+    }
+
+    pub fn markdown(&self) -> String {
+        let line = |row: &Vec<String>| {
+            String::from_iter(row.iter().map(|cell| format!("| {} ", escaped(cell)))) + "|\n"
+        };
+        let title = (self.title.iter()).map(|title| format!("*{}*\n\n", escaped(title)));
+        let rule = format!("|:--|{}\n", "--:|".repeat(self.rows[0].len().max(1) - 1));
+        let head = title.chain([line(&self.rows[0]), rule]);
+        head.chain(self.rows[1..].iter().map(line)).collect()
+    }
+}
+
+/// Columns aligned with spaces.
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let width = |column: usize| {
+            let cells = self.rows.iter().filter_map(|row| row.get(column));
+            cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+        };
+        if let Some(title) = &self.title {
+            writeln!(f, "{title}")?;
         }
+        for row in &self.rows {
+            let cells = row.iter().enumerate().map(|(column, cell)| match column {
+                0 => format!("{cell:0$}", width(0)),
+                _ => format!("  {cell:>0$}", width(column)),
+            });
+            writeln!(f, "{}", String::from_iter(cells).trim_end())?;
+        }
+        Ok(())
     }
-    let line = |title: &str, cells: [String; 4]| {
-        let cells = String::from_iter(cells.map(|cell| format!("{cell:>14}")));
-        format!("{title:20}{cells}\n")
-    };
-    let mut table = line("", COLUMNS.map(|metric| metric.name().to_owned()));
-    for ((experiment, case, size), readings) in rows {
-        let cell = |metric| readings.get(&metric).map(|reading| rounded(reading.value));
-        let cells = COLUMNS.map(|metric| cell(metric).unwrap_or("-".into()));
-        table += &line(&format!("{experiment}/{case}/{size}"), cells);
+}
+
+impl Figure for Table {
+    fn svg(&self) -> Result<Option<String>> {
+        Ok(None)
     }
-    table
+
+    fn table(&self) -> Table {
+        self.clone()
+    }
 }

@@ -45,9 +45,9 @@ fn another_format_is_refused_by_its_number() {
 #[test]
 fn a_damaged_file_is_named() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("cut.json"), &FORMAT_1[..60]).unwrap();
+    fs::write(folder.path().join("lookup-cut.json"), &FORMAT_1[..60]).unwrap();
     let error = open_all(folder.path()).unwrap_err();
-    assert!(error.to_string().contains("cut.json"), "{error}");
+    assert!(error.to_string().contains("lookup-cut.json"), "{error}");
 }
 
 #[test]
@@ -64,9 +64,9 @@ fn a_fit_matches_one_worked_by_hand() {
 #[test]
 fn tables_and_numbers_say_what_the_run_does() {
     let files = Folder::local().draw(&[example()]).unwrap();
-    assert!(files["lookup-nanoseconds.md"].ends_with("| 10 | 25 ± 1 |\n| 50 | 185 ± 2 |\n"));
-    assert_eq!(files["lookup-oldest-nanoseconds-at-50.txt"], "185");
-    assert_eq!(files["lookup-oldest-nanoseconds-slope.txt"], "4");
+    assert!(files["lookup-times.nanoseconds.md"].ends_with("| 10 | 25 ± 1 |\n| 50 | 185 ± 2 |\n"));
+    assert!(files["lookup-times.txt"].contains("oldest.nanoseconds.at-50 = 185\n"));
+    assert!(files["lookup-times.txt"].contains("oldest.nanoseconds.slope = 4\n"));
 }
 
 #[test]
@@ -78,9 +78,9 @@ fn a_run_of_times_leaves_the_counts_to_the_recorded_run() {
             "{name}"
         );
     }
-    assert!(files["lookup-times-source.txt"].starts_with("Measured on this machine"));
+    assert!(files["lookup-times.txt"].starts_with("source = Measured on this machine"));
     let recorded = files_in(Folder::recorded().path());
-    assert!(recorded["lookup-counts-source.txt"].starts_with("Recorded on another machine"));
+    assert!(recorded["lookup-counts.txt"].starts_with("source = Recorded on another machine"));
 }
 
 #[test]
@@ -88,16 +88,21 @@ fn a_machines_name_stays_text() {
     let mut run = example();
     run.machine.cpu = "<b>*fast*</b>".into();
     let files = Folder::local().draw(&[run]).unwrap();
-    assert!(!files["lookup-times-source.txt"].contains(['<', '*']));
+    assert!(!files["lookup-times.txt"].contains("<b") && !files["lookup-times.txt"].contains('*'));
 }
 
 #[test]
-fn plots_take_their_size_and_colours_from_the_page() {
-    let files = Folder::local().draw(&[example()]).unwrap();
-    let svg = &files["lookup-nanoseconds.svg"];
-    let tag = svg.lines().next().unwrap();
-    assert!(tag.contains("viewBox") && !tag.contains("height="), "{tag}");
-    assert!(!svg.contains('#'), "a fixed colour is left");
+fn another_programs_files_are_neither_read_nor_changed() {
+    let scratch = tempfile::tempdir().unwrap();
+    let theirs = ["gateway-sweep.json", "gateway-sweep.txt", "gateway.svg"];
+    for name in theirs {
+        fs::write(scratch.path().join(name), "theirs").unwrap();
+    }
+    let folder = Folder::measured_here(scratch.path());
+    folder.publish(&[example()]).unwrap();
+    assert_eq!(open_all(scratch.path()).unwrap(), [example()]);
+    let files = files_in(scratch.path());
+    assert!(theirs.iter().all(|name| files[*name] == "theirs"));
 }
 
 #[test]
@@ -137,7 +142,7 @@ fn the_recorded_figures_are_drawn_from_the_recorded_json() {
     let recorded = Folder::recorded();
     let drawn = recorded.draw(&open_all(recorded.path()).unwrap()).unwrap();
     let mut stored = files_in(recorded.path());
-    stored.retain(|name, _| !name.ends_with(".json") && !name.starts_with('.'));
+    stored.retain(|name, _| !name.ends_with(".json") && figures::is_of_an_experiment(name));
     for name in drawn.keys().chain(stored.keys()) {
         assert!(drawn.contains_key(name), "nothing draws {name}: delete it");
         assert!(

@@ -6,6 +6,7 @@ mod checklist;
 mod explorer;
 mod figure;
 mod listing;
+mod measured;
 mod prediction;
 mod table;
 mod task_box;
@@ -103,10 +104,10 @@ impl<'a> Expander<'a> {
             }
             "explorer" => {
                 let (name, caption) = split_word(others);
-                let measured = |file: &str| self.measured(file);
+                let measured = |sheet: &str, name: &str| measured::render(root, sheet, name);
                 explorer::render(first, &self.output(name)?, caption, measured)?
             }
-            "measured" => self.measured(first)?,
+            "measured" => measured::render(root, first, others)?,
             _ => bail!("there is no such directive"),
         })
     }
@@ -119,16 +120,6 @@ impl<'a> Expander<'a> {
     fn output(&self, name: &str) -> Result<String> {
         files::read(&self.course.root.join(self.demo(name)?.output_file()))
             .context("run `cargo course refresh`")
-    }
-
-    /// What `cargo bench` drew on this machine, or else the recorded run.
-    fn measured(&self, file: &str) -> Result<String> {
-        let [local, recorded] =
-            ["local", "recorded"].map(|run| self.course.root.join("benches").join(run).join(file));
-        let text = files::read(if local.exists() { &local } else { &recorded })?;
-        // A blank line would end the picture's HTML block.
-        let keep = |line: &&str| !file.ends_with(".svg") || !line.trim().is_empty();
-        Ok(Vec::from_iter(text.trim_end().lines().filter(keep)).join("\n"))
     }
 }
 

@@ -16,6 +16,15 @@ fn expand(page: &str, output: &str) -> Result<String, String> {
         ("benches/recorded/a.txt", "recorded a\n"),
         ("benches/recorded/b.txt", "recorded b\n"),
         ("benches/local/b.txt", "local b\n"),
+        ("benches/recorded/s.txt", "n = 1\n"),
+        (
+            "benches/local/s.txt",
+            "source = Here.\nn = 2\np = <figure>\n",
+        ),
+        ("benches/local/s.p.svg", "<svg>\n\n</svg>\n"),
+        ("benches/local/s.p.md", "| rows |\n"),
+        ("benches/recorded/grown.txt", "old = 1\nnew = 1\n"),
+        ("benches/local/grown.txt", "old = 2\n"),
     ] {
         files::write(&root.path().join(file), text).unwrap();
     }
@@ -116,12 +125,29 @@ fn this_machines_results_come_before_the_recorded_ones() {
 }
 
 #[test]
+fn a_sheet_gives_a_number_or_a_plot_with_its_table_and_machine() {
+    assert_eq!(expand("{{#measured s n}}", "").unwrap(), "2");
+    let page = expand("{{#measured s p}}", "").unwrap();
+    for part in ["<svg>\n</svg>", "\n\n| rows |\n\n", "<small>Here.</small>"] {
+        assert!(page.contains(part), "{page}");
+    }
+}
+
+#[test]
+fn a_sheet_never_mixes_two_machines() {
+    let page = expand("{{#measured grown old}} {{#measured grown new}}", "");
+    assert_eq!(page.unwrap(), "1 1");
+}
+
+#[test]
 fn a_mistake_in_a_page_stops_the_build_and_is_named() {
     for (page, cause) in [
         ("{{#demo c/q}}", "no program `c/q`"),
         ("{{#demo c/p other}}", "no such anchor"),
         ("{{#code exercises/c/p.rs}}", "the learner edits"),
         ("{{#predict c/p}} Which?", "no {{#end}}"),
+        ("{{#measured s m}}", "s.txt has no `m`"),
+        ("{{#measured t n}}", "t.txt"),
         ("{{#exersize c/p}}", "no such directive"),
         ("```rust\nlet x = 1;\n```", "typed into the page"),
     ] {

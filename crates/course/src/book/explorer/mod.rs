@@ -14,7 +14,7 @@ pub fn render(
     kind: &str,
     output: &str,
     caption: &str,
-    measured: impl Fn(&str) -> Result<String>,
+    measured: impl Fn(&str, &str) -> Result<String>,
 ) -> Result<String> {
     ensure!(!caption.is_empty(), "it needs a caption");
     let mut caption = caption.to_owned();
@@ -22,8 +22,8 @@ pub fn render(
         "tree" => body(&tree::Graph::parse(output)?)?,
         "pipeline" => body(&pipeline::Runs::parse(output)?)?,
         "lookup" => {
-            let counts = cost::Counts::parse(&measured("lookup-counts.json")?)?;
-            let source = measured("lookup-counts-source.txt")?;
+            let counts = cost::Counts::parse(&measured("lookup-counts.json", "")?)?;
+            let source = measured("lookup-counts", "source")?;
             caption += &format!("\n\n<small>Instructions: {source}</small>");
             body(&lookup::Walks::parse(output, &counts)?)?
         }

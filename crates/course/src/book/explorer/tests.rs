@@ -24,7 +24,7 @@ fn counts() -> String {
 }
 
 fn explorer(kind: &str, output: &str) -> Result<String, String> {
-    let measured = |file: &str| match file {
+    let measured = |file: &str, _: &str| match file {
         "lookup-counts.json" => Ok(counts()),
         _ => Ok("On a test machine.".to_owned()),
     };
