@@ -47,6 +47,7 @@ pub mod poll;
 pub mod race;
 mod report;
 pub mod stepped;
+pub mod task;
 pub mod threads;
 pub mod time;
 mod watchdog;

@@ -53,10 +53,14 @@ pub fn spend(duration: Duration) {
 /// The future's output, or `None` if it takes longer, in real time, than [`eventually`] waits.
 /// A right answer never waits for that limit.
 pub async fn patiently<T>(future: impl Future<Output = T>) -> Option<T> {
+    Polled::new(future).until(patience().as_mut()).await
+}
+
+/// Not generic, so that its thread and channel are not compiled again for every verdict.
+fn patience() -> Pin<Box<dyn Future<Output = ()>>> {
     let (give_up, given_up) = oneshot::channel::<()>();
     thread::spawn(move || eventually(|| give_up.is_closed()));
-    let limit = async {
+    Box::pin(async {
         let _ = given_up.await;
-    };
-    Polled::new(future).until(pin!(limit)).await
+    })
 }

@@ -48,7 +48,9 @@ impl Market for Exchange {
 
     async fn stream(self, ctx: Context, prices: Sender<u32>) {
         let heartbeat = ctx.clone();
-        tokio::spawn(async move { heartbeat.done().await });
+        grader::task::spawn(async move {
+            heartbeat.done().await;
+        });
         for rise in 0..3 {
             if ctx.run(sleep(self.delay)).await.is_ok() {
                 let _ = prices.try_send(self.price + rise);

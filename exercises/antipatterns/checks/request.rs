@@ -21,7 +21,7 @@ pub fn trace_id(ctx: &Context) -> Option<u32> {
 /// A child that is cancelled after `stay`, without a deadline that would give that away.
 pub fn cancelled_after(ctx: &Context, stay: Duration) -> Context {
     let (ctx, guard) = ctx.with_cancel();
-    tokio::spawn(async move {
+    grader::task::spawn(async move {
         sleep(stay).await;
         guard.cancel();
     });

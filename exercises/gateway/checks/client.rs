@@ -14,7 +14,7 @@ pub fn ending(error: Error, wait: Duration) -> (Context, Option<CancelGuard>) {
     let (ctx, guard) = Context::background().with_cancel();
     if !wait.is_zero() {
         let stay = sleep(wait);
-        tokio::spawn(async move {
+        grader::task::spawn(async move {
             stay.await;
             guard.cancel();
         });

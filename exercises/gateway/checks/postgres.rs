@@ -123,7 +123,7 @@ impl Postgres {
             interrupt: Notify::new(),
             state: Mutex::default(),
         });
-        tokio::spawn(server.clone().serve(statements));
+        grader::task::spawn(server.clone().serve(statements));
         Postgres {
             delays,
             wire,
@@ -149,7 +149,7 @@ impl Postgres {
         let server = self.server.clone();
         server.state.lock().unwrap().cancels_sent += 1;
         let journey = sleep(Duration::from_millis(self.delays.cancel));
-        tokio::spawn(async move {
+        grader::task::spawn(async move {
             journey.await;
             let now = server.opened.elapsed();
             server.state.lock().unwrap().cancels_arrived.push(now);

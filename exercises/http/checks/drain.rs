@@ -48,7 +48,7 @@ impl Process {
         let (server, listener) = Server::listen();
         let (signal, exit) = (Arc::new(Notify::new()), Arc::new(OnceLock::new()));
         let (stop, report) = (signal.clone().notified_owned(), exit.clone());
-        tokio::spawn(async move {
+        grader::task::spawn(async move {
             let result = serve(listener, Router::new().fallback(handle), stop).await;
             report.get_or_init(|| (format!("{result:?}"), elapsed()));
         });

@@ -28,7 +28,7 @@ const GAP: Duration = millis(100);
 fn arriving(bytes: &[u8], piece: usize) -> Frames<DuplexStream> {
     let (mut peer, stream) = duplex(1 << 17);
     let bytes = bytes.to_vec();
-    tokio::spawn(async move {
+    grader::task::spawn(async move {
         for piece in bytes.chunks(piece) {
             sleep(GAP).await;
             let _ = peer.write_all(piece).await;

@@ -98,7 +98,7 @@ fn a_closed_queue_leaves_the_backlog() -> Outcome {
     scene("Two of four jobs had filled the queue when the workers went away.");
     virtual_time(async || {
         let (queue, workers) = channel(2);
-        tokio::spawn(async move {
+        grader::task::spawn(async move {
             sleep(PACE).await;
             drop(workers);
         });
@@ -121,7 +121,7 @@ fn none_is_lost(others: usize, hint: &str) -> Outcome {
     at_every_wait(async |cut| {
         let (queue, worker) = worker();
         let other_sender = queue.clone();
-        tokio::spawn(async move {
+        grader::task::spawn(async move {
             for _ in 0..others {
                 let _ = other_sender.send(Job(OTHER)).await;
             }

@@ -116,7 +116,7 @@ fn check(caller: Caller, script: &[Service], judge: &dyn Fn(Run) -> Outcome) -> 
             Waits | LeavesAtMillis(_) => Context::background().with_cancel(),
         };
         if let LeavesAtMillis(time) = caller {
-            tokio::spawn(async move {
+            grader::task::spawn(async move {
                 sleep(millis(time)).await;
                 drop(guard);
             });

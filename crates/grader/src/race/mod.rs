@@ -7,8 +7,9 @@
 mod mutex;
 mod schedule;
 
-use std::sync::{Arc, mpsc};
-use std::thread;
+use std::any::Any;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
 
 pub(crate) use mutex::LOCKED_TWICE;
 pub use mutex::{Mutex, MutexGuard, locks_taken};
@@ -56,6 +57,9 @@ pub fn every_order(check: impl Fn(&Race) -> Outcome) -> Outcome {
     Ok(())
 }
 
+type Output = Box<dyn Any + Send>;
+type Work = Box<dyn FnOnce() -> Output + Send>;
+
 /// One order of two threads.
 pub struct Race(Arc<Schedule>);
 
@@ -67,31 +71,34 @@ impl Race {
         first: (&'static str, impl FnOnce() -> A + Send + 'static),
         second: (&'static str, impl FnOnce() -> B + Send + 'static),
     ) -> Result<(A, B), Lesson> {
-        let results = (self.spawn(0, first.1), self.spawn(1, second.1));
+        let [first, second] = self.run_boxed([
+            (first.0, Box::new(move || Box::new(first.1()))),
+            (second.0, Box::new(move || Box::new(second.1()))),
+        ])?;
+        let own_type = "each thread returns its own work's result";
+        Ok((
+            *first.downcast().expect(own_type),
+            *second.downcast().expect(own_type),
+        ))
+    }
+
+    /// Not generic, so that threads are compiled once here and not again for every verdict.
+    fn run_boxed(&self, [first, second]: [(&'static str, Work); 2]) -> Result<[Output; 2], Lesson> {
+        let threads = [self.spawn(0, first.1), self.spawn(1, second.1)];
         ensure!(
             self.0.run_to_end([first.0, second.0]),
             expected = "both threads finish",
             got = "a deadlock: no thread can get the lock that it waits for",
             hint = "Which lock does each hold while it asks for another?",
         );
-        let finished = "the thread did not panic";
-        Ok((
-            results.0.recv().expect(finished),
-            results.1.recv().expect(finished),
-        ))
+        Ok(threads.map(|thread| thread.join().expect("the thread did not panic")))
     }
 
-    fn spawn<T: Send + 'static>(
-        &self,
-        racer: usize,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> mpsc::Receiver<T> {
-        let (result, receiver) = mpsc::channel();
+    fn spawn(&self, racer: usize, work: Work) -> JoinHandle<Output> {
         let schedule = self.0.clone();
         thread::spawn(move || {
             let _turn = schedule.enter(racer);
-            let _ = result.send(work());
-        });
-        receiver
+            work()
+        })
     }
 }
