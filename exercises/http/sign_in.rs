@@ -8,7 +8,7 @@
 //! - If the request's context ends during the lookup, it answers with that error at once.
 //!
 //! The handler runs only in the first case. No value that other code adds, of whatever type, can
-//! change the user.
+//! change the user, because other code cannot even name the key.
 #![allow(unused, reason = "until you have written it")]
 
 use std::io;

@@ -1,6 +1,7 @@
 //! Wrap the finished `Node` in the two types that users see. You choose their fields.
 //!
-//! - `background` allocates nothing and is never done: awaiting its `done` never ends.
+//! - `background` allocates nothing and is never done: awaiting its `done` never ends. It has no
+//!   node, not even a shared one, so its children leave nothing behind.
 //! - `with_cancel` gives a child that ends with its parent, or through its guard.
 //! - The guard cancels with `Error::Canceled` when told to, and when dropped for any reason.
 //!   It cannot be cloned.

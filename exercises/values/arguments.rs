@@ -6,6 +6,7 @@
 //!   context's `Customer`. Without one it pays nobody, and returns `NotSignedIn`;
 //! - `renew` pays as its arguments say, whatever is in the context;
 //! - each transfer has the context's `TraceId` if there is one, and is made even if there is not;
+//! - `pay` looks up nothing in the context but that `TraceId`;
 //! - no input reaches `pay` through `with_value`. The checks see that by counting allocations, so
 //!   allocate nothing.
 

@@ -34,6 +34,8 @@
 //! | order, wait for and count threads | [`threads`] |
 //! | force each order of two threads' locks | [`race`] |
 //! | count allocations and find leaks | [`heap`] |
+//! | start a task of the check's own | [`task`] |
+//! | read the answer, for what no run can show | [`source`] |
 
 #![warn(missing_docs)]
 
@@ -46,6 +48,7 @@ mod paused;
 pub mod poll;
 pub mod race;
 mod report;
+pub mod source;
 pub mod stepped;
 pub mod task;
 pub mod threads;

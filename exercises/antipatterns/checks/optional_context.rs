@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use answer::{Store, page, preview, warm_up};
 use ctxtree::{CancelGuard, Context, Error};
+use grader::source::Source;
 use grader::stepped::spend;
 use grader::time::{millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, fail, scene};
@@ -117,38 +118,28 @@ fn every_fetch_belongs_to_its_request() -> Outcome {
     })
 }
 
-/// The answer without its comments. No run can tell `todo()` from `background()`, and no one call
-/// fits every sound signature of `fetch`, so the last two checks read it.
-fn code() -> String {
-    let lines = include_str!("../optional_context.rs").lines();
-    let lines = Vec::from_iter(lines.filter_map(|line| line.split("//").next())).join(" ");
-    let pieces = lines.split("/*");
-    pieces
-        .filter_map(|piece| piece.rsplit("*/").next())
-        .collect()
-}
-
-fn has_word(code: &str, word: &str) -> bool {
-    let mut words = code.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.any(|each| each == word)
+/// No run can tell `todo()` from `background()`, and no one call fits every sound signature of
+/// `fetch`, so the last two checks read the answer.
+fn source() -> Source {
+    Source::new(include_str!("../optional_context.rs"))
 }
 
 fn context_is_first_and_required() -> Outcome {
     scene("A colleague is about to write the next call of `fetch`.");
-    let code = code();
-    let mut after_name = code.split("fn fetch").skip(1);
-    let signature = after_name.find(|rest| rest.trim_start().starts_with(['(', '<']));
-    let parameters = signature.and_then(|signature| signature.split_once('('));
-    let Some(first) = parameters.and_then(|(_, list)| list.split([',', ')']).next()) else {
+    let fetch = source().function("fetch").words();
+    let parameters = fetch.split(|word| word == "(").nth(1);
+    let first = parameters.and_then(|list| list.split(|word| word == "," || word == ")").next());
+    let Some(first) = first else {
         fail!(
             expected = "there is still a function called `fetch`",
             got = "there is none",
             hint = "Where will their fetch get its limit from?",
         );
     };
-    let first = first.trim();
+    let has = |wanted| first.iter().any(|word| word == wanted);
+    let first = first.concat().replacen(':', ": ", 1);
     ensure!(
-        has_word(first, "Context") && !has_word(first, "Option"),
+        has("Context") && !has("Option"),
         expected = "its first parameter is a context, which they cannot leave out",
         got = "its first parameter is `{first}`",
         hint =
@@ -160,7 +151,7 @@ fn context_is_first_and_required() -> Outcome {
 fn no_todo_is_left() -> Outcome {
     scene("A colleague searched the file for work that is still waiting to be given a context.");
     ensure!(
-        !has_word(&code(), "todo"),
+        !source().has("todo"),
         expected = "the search finds nothing",
         got = "it found a `Context::todo()`",
         hint = "Will that caller ever have a context to pass on? If not, which root says so?",

@@ -13,6 +13,7 @@ use axum::handler::Handler;
 use axum::middleware::{Next, from_fn};
 use ctxtree::Context;
 use ctxtree::server::RequestEnd;
+use grader::source::Source;
 use grader::stepped::stepped_time;
 use grader::time::{millis, secs};
 use grader::{Outcome, ensure, fail, scene};
@@ -25,6 +26,7 @@ grader::checks![
     the_handler_keeps_the_requests_context,
     a_disconnect_reaches_the_handlers_context,
     other_values_cannot_change_the_user,
+    other_code_cannot_name_the_key,
     a_broken_store_is_a_503,
     the_lookup_ends_with_the_request,
     a_late_handler_is_left_to_finish,
@@ -204,6 +206,34 @@ fn other_values_cannot_change_the_user() -> Outcome {
             expected = "None",
             got = "{name:?}",
             hint = "Is the name kept anywhere but in the context?",
+        );
+        Ok(())
+    })
+}
+
+/// No run can try every type. A context's `Debug` names its keys, and the file says who else can.
+fn other_code_cannot_name_the_key() -> Outcome {
+    scene("The author of later middleware printed the context, looking for a type to store.");
+    stepped_time(async {
+        let (_client, ctx) = signed_in().await?;
+        let printed = format!("{ctx:?}");
+        let mut keys = Source::new(include_str!("../sign_in.rs")).types();
+        let paths = printed.split(|c: char| !c.is_alphanumeric() && !"_:{}".contains(c));
+        let own = paths.filter(|path| path.contains("::answer::"));
+        let own = Vec::from_iter(own.filter_map(|path| path.rsplit("::").next()));
+        keys.retain(|key| own.contains(&&*key.name));
+        let Some(name) = keys.first().map(|key| &key.name) else {
+            fail!(
+                expected = "the user is stored under a type that your file declares",
+                got = "every key in the context comes from elsewhere",
+                hint = "A rare type makes a collision unlikely. What makes one impossible?",
+            )
+        };
+        ensure!(
+            keys.iter().any(|key| !key.is_public),
+            expected = "they cannot name the user's key",
+            got = "`{name}` is public",
+            hint = "With that type, what stops other code from signing anybody in?",
         );
         Ok(())
     })

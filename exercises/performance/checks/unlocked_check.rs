@@ -3,6 +3,7 @@ mod answer;
 
 use answer::Node;
 use grader::race::{every_order, locks_taken};
+use grader::source::Source;
 use grader::{Outcome, ensure, scene};
 use textbook::Error;
 
@@ -10,6 +11,7 @@ grader::checks![
     cancel_reaches_descendants,
     check_takes_no_lock,
     no_lock_goes_uncounted,
+    check_only_reads,
     late_child_is_born_done,
     first_cancel_wins,
     check_and_cause_agree,
@@ -89,20 +91,16 @@ fn check_takes_no_lock() -> Outcome {
     Ok(())
 }
 
-/// The answer without its comments.
-fn code() -> String {
-    let lines = include_str!("../unlocked_check.rs").lines();
-    let text = String::from_iter(lines.flat_map(|line| [line.split("//").next().unwrap(), " "]));
-    let parts = text.split("/*");
-    (parts.map(|part| part.split_once("*/").map_or(part, |(_, code)| code))).collect()
+fn source() -> Source {
+    Source::new(include_str!("../unlocked_check.rs"))
 }
 
 /// Nothing at run time reveals one of std's locks, so this is a rule about imports, like `given`.
 fn no_lock_goes_uncounted() -> Outcome {
     scene("The file was searched for locks that the checks cannot count.");
-    let code = code();
+    let code = source().words().concat();
     let std_mutex = code.split(';').any(|statement| {
-        let imports = statement.contains("use std::") && statement.contains("Mutex");
+        let imports = statement.contains("usestd::") && statement.contains("Mutex");
         imports || statement.replace("race::Mutex", "").contains("::Mutex")
     });
     let rw_lock = code.contains("RwLock");
@@ -113,6 +111,34 @@ fn no_lock_goes_uncounted() -> Outcome {
         got = "it uses std's `{found}`",
         hint = "Taking any lock, even to read, writes to shared memory. What can be read without?",
     );
+    Ok(())
+}
+
+/// A spin lock puts back what it wrote, so no run reveals that either.
+fn check_only_reads() -> Outcome {
+    scene("`check`, and the functions that it calls, were searched for writes to an atomic.");
+    let words = source().reached_from("check").words();
+    let writes = [
+        "store",
+        "swap",
+        "compare_",
+        "fetch_",
+        "update",
+        "try_update",
+    ];
+    for call in words.windows(3) {
+        let name = &call[1];
+        let is_write = [".", ":"].contains(&&*call[0])
+            && writes.iter().any(|write| name.starts_with(write))
+            && call[2] == "(";
+        ensure!(
+            !is_write || source().function(name).has("fn"),
+            expected = "`check` only reads",
+            got = "it calls `{name}`",
+            hint =
+                "A lock that you build yourself is a lock. What do sixteen writers to one flag do?",
+        );
+    }
     Ok(())
 }
 

@@ -21,6 +21,7 @@ grader::checks![
     abandoned_future_cancels,
     panic_cancels,
     requests_leave_nothing_behind,
+    background_keeps_no_children,
     guard_has_one_owner,
 ];
 
@@ -180,6 +181,23 @@ fn requests_leave_nothing_behind() -> Outcome {
         expected = "the server is no bigger than before",
         got = "it grew by {held} bytes",
         hint = "The context was dropped before its guard. Is its node still cancelled?",
+    );
+    Ok(())
+}
+
+fn background_keeps_no_children() -> Outcome {
+    scene("100 children of a background context were live at once. Then everything was dropped.");
+    let ((), usage) = measure(|| {
+        let root = Context::background();
+        drop([(); 100].map(|()| root.with_cancel()));
+    });
+    let held = usage.held;
+    ensure!(
+        held == 0,
+        expected = "nothing stays in memory",
+        got = "{held} bytes do",
+        hint =
+            "A root has nothing to tell its children. Do they all meet in one node, at one lock?",
     );
     Ok(())
 }

@@ -4,6 +4,7 @@ mod bystander;
 
 use answer::Locale::{English, French, Japanese};
 use answer::{User, locale, user, with_locale, with_user, without_user};
+use grader::source::{Source, Type};
 use grader::{Outcome, ensure, scene};
 use textbook::Context;
 
@@ -215,15 +216,9 @@ fn any_name_is_a_user() -> Outcome {
 /// No run can show that a type is public, so this reads the declarations.
 fn keys_are_private() -> Outcome {
     scene("Another module looked for types of yours that it could store.");
-    for line in include_str!("../accessors.rs")
-        .lines()
-        .filter(|line| line.starts_with("pub"))
-    {
-        let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let mut declaration = words.skip_while(|word| !["struct", "enum"].contains(word));
-        let name = declaration.nth(1).unwrap_or("User");
+    for Type { name, is_public } in Source::new(include_str!("../accessors.rs")).types() {
         ensure!(
-            ["User", "Locale"].contains(&name),
+            !is_public || ["User", "Locale"].contains(&&*name),
             expected = "only `User` and `Locale` are public",
             got = "`{name}` is too",
             hint = "With that type, what stops other code from signing anybody in?",

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 
 use answer::{Bank, Cents, Customer, NotSignedIn, Order, Payee, TraceId, check_out, renew};
 use grader::heap::measure;
+use grader::source::Source;
 use grader::{Outcome, ensure, scene};
 use textbook::Context;
 
@@ -16,6 +17,7 @@ grader::checks![
     inherited_values_change_no_payment,
     trace_id_reaches_the_bank,
     no_input_travels_in_the_context,
+    pay_looks_up_only_the_trace_id,
 ];
 
 #[derive(Default)]
@@ -172,6 +174,27 @@ fn no_input_travels_in_the_context() -> Outcome {
         got = "{allocations} allocation(s); each `with_value` makes one",
         hint =
             "The sums are right today. What stops the next caller of `pay` from leaving one out?",
+    );
+    Ok(())
+}
+
+/// `check_out` may ask the same context for the same customer, so no run shows who asked.
+fn pay_looks_up_only_the_trace_id() -> Outcome {
+    scene("A colleague read `pay`, and the functions that it calls, to learn what it needs.");
+    let source = Source::new(include_str!("../arguments.rs"));
+    let code = source.reached_from("pay").words().concat();
+    let lookups = code.replace("::value", ".value");
+    let count = |text| lookups.matches(text).count();
+    let (named, inferred) = (count(".value::<"), count(".value("));
+    let is_only_trace = match inferred {
+        0 => named == count(".value::<TraceId>"),
+        _ => named + inferred == 1,
+    };
+    ensure!(
+        is_only_trace,
+        expected = "its one lookup is for the `TraceId`",
+        got = "it looks for something else as well",
+        hint = "Can `pay` work without knowing who pays? Then should a caller be free to leave it out?",
     );
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use answer::{auth, trace};
+use grader::source::{Source, Type};
 use grader::{Outcome, ensure, scene};
 use textbook::Context;
 
@@ -15,6 +16,7 @@ grader::checks![
     both_values_survive_in_either_order,
     other_code_cannot_shadow_them,
     the_rest_of_the_context_is_kept,
+    other_code_cannot_name_the_keys,
 ];
 
 fn both(ctx: &Context) -> (Option<&str>, Option<&str>) {
@@ -120,5 +122,26 @@ fn the_rest_of_the_context_is_kept() -> Outcome {
         got = "it has {number:?}, and reports {state:?}",
         hint = "From which context is the new one derived?",
     );
+    Ok(())
+}
+
+/// No run can try every type, or show that one is public, so this reads the declarations.
+fn other_code_cannot_name_the_keys() -> Outcome {
+    scene("The author of a third module read your file, looking for a type to store.");
+    let types = Source::new(include_str!("../one_key.rs")).types();
+    ensure!(
+        !types.is_empty(),
+        expected = "the keys are types that the modules declare",
+        got = "they declare none",
+        hint = "A rare type makes a collision unlikely. What makes one impossible?",
+    );
+    for Type { name, is_public } in types {
+        ensure!(
+            !is_public,
+            expected = "they cannot name either key",
+            got = "`{name}` is public",
+            hint = "Who needs that type, besides the two functions next to it?",
+        );
+    }
     Ok(())
 }

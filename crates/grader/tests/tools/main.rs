@@ -4,6 +4,7 @@
 mod cancel;
 mod heap;
 mod race;
+mod source;
 mod stepped;
 mod time;
 
