@@ -69,12 +69,13 @@ impl Course {
             let text = files::read(&root.join(&page))?;
             for found in directive::find_all(&text).filter(|found| found.name == "exercise") {
                 let id = found.arguments;
-                let (chapter, name) = id
-                    .split_once('/')
-                    .with_context(|| format!("{page}: the id `{id}` is not `chapter/name`"))?;
+                ensure!(
+                    id.contains('/'),
+                    "{page}: the id `{id}` is not `chapter/name`"
+                );
                 let is_new = exercises.iter().all(|exercise| exercise.id != id);
                 ensure!(is_new, "{page}: the exercise `{id}` is set twice");
-                let about = root.join(format!("exercises/{chapter}/checks/{name}.toml"));
+                let about = root.join(about_path(id));
                 exercises.push(Exercise {
                     id: id.to_owned(),
                     about: files::read_toml(&about).with_context(|| format!("in {page}"))?,
@@ -105,14 +106,29 @@ fn pages(summary: &str) -> impl Iterator<Item = String> {
     })
 }
 
-/// Paths are relative to the root, with `/` on every system.
+// Paths are relative to the root, with `/` on every system. These three take an id, which an
+// update knows of exercises that are not in the catalogue.
+
+pub fn answer_path(id: &str) -> String {
+    format!("exercises/{id}.rs")
+}
+
+pub fn about_path(id: &str) -> String {
+    let (chapter, name) = select::chapter_and_name(id);
+    format!("exercises/{chapter}/checks/{name}.toml")
+}
+
+pub fn solution_path(id: &str) -> String {
+    format!("solutions/{id}.rs")
+}
+
 impl Exercise {
     pub fn chapter(&self) -> &str {
         select::chapter_and_name(&self.id).0
     }
 
     pub fn file(&self) -> String {
-        format!("exercises/{}.rs", self.id)
+        answer_path(&self.id)
     }
 
     pub fn checks(&self) -> String {
@@ -121,7 +137,13 @@ impl Exercise {
     }
 
     pub fn solution(&self) -> String {
-        format!("solutions/{}.rs", self.id)
+        solution_path(&self.id)
+    }
+
+    /// Relative to the built book: `book/tree/guard.md` is served as `tree/guard.html`.
+    pub fn html_page(&self) -> String {
+        let stem = self.page.strip_prefix("book/").unwrap_or(&self.page);
+        format!("{}.html", stem.strip_suffix(".md").unwrap_or(stem))
     }
 
     pub fn variants(&self) -> String {

@@ -73,7 +73,8 @@ pub fn sync_folder(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The names in a folder, sorted. A folder that does not exist has none.
+/// The names in a folder, sorted, without hidden ones such as Emacs's `.#name.rs` and macOS's
+/// `._name.rs`. A folder that does not exist has none.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
@@ -85,6 +86,7 @@ pub fn names_in(folder: &Path) -> Result<Vec<String>> {
                 .collect::<Result<Vec<_>, _>>()
         })
         .with_context(|| format!("cannot list {}", folder.display()))?;
+    names.retain(|name| !name.starts_with('.'));
     names.sort();
     Ok(names)
 }

@@ -2,7 +2,8 @@
 //!
 //! docs/architecture.md follows an answer through these modules.
 
-pub mod backup;
+mod answer_file;
+mod backup;
 mod book;
 pub mod catalogue;
 pub mod commands;
@@ -14,6 +15,7 @@ pub mod live;
 mod lock;
 mod parallel;
 mod progress;
+mod reset;
 mod select;
 mod starters;
 mod stored;

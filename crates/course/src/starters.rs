@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::catalogue::{Course, Exercise};
-use crate::files;
+use crate::{answer_file, files};
 
 pub const PATH: &str = "exercises/starters.lock";
 
@@ -30,11 +30,7 @@ impl Starters {
 
     /// Whether the file at `path` holds the exercise's starter.
     pub fn is_in(&self, path: &Path, exercise: &Exercise) -> bool {
-        if !path.is_file() {
-            return false;
-        }
-        let answer = files::read(path);
-        matches!((answer, self.of(exercise)), (Ok(answer), Ok(starter)) if answer == starter)
+        answer_file::text(path).is_some_and(|answer| self.of(exercise).is_ok_and(|it| it == answer))
     }
 }
 

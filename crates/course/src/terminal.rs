@@ -90,11 +90,25 @@ pub fn directions(exercise: &Exercise) -> String {
     )
 }
 
-/// Wraps text to hang under the end of its label.
-pub fn paragraph(label: &str, text: &str) -> String {
-    paragraph_within(COLUMNS, label, text)
+/// A paragraph for each of the first hints.
+pub fn hints(columns: usize, exercise: &Exercise, shown: usize) -> Vec<String> {
+    let hints = &exercise.about.hints;
+    let hint = |(number, hint): (usize, &String)| {
+        paragraph_within(
+            columns,
+            &format!("Hint {number} of {}  ", hints.len()),
+            hint,
+        )
+    };
+    (1..=shown).zip(hints).map(hint).collect()
 }
 
+pub fn no_more_hints(columns: usize, Exercise { id, .. }: &Exercise) -> String {
+    let text = format!("That is all of them. `cargo course solution {id}` shows the solution.");
+    paragraph_within(columns, "", &text)
+}
+
+/// Wraps text to hang under the end of its label.
 pub fn paragraph_within(columns: usize, label: &str, text: &str) -> String {
     let indent = " ".repeat(label.len());
     let options = Options::new(columns)

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
+use super::current::named_or_current;
 use super::print;
-use crate::catalogue::{Course, Exercise};
-use crate::grading::{Grader, Toolchain};
+use crate::catalogue::Course;
 use crate::progress;
-use crate::terminal::{self, STRONG};
-use crate::verdict::Status;
+use crate::terminal::{self, COLUMNS, STRONG};
 
 /// Shows one more hint than last time, after those already seen.
 pub fn hint(course: &Course, word: Option<&str>) -> Result<bool> {
@@ -25,33 +24,12 @@ pub fn hint(course: &Course, word: Option<&str>) -> Result<bool> {
         "{STRONG}{id}: {}{STRONG:#}\n\n",
         exercise.about.title
     ))?;
-    for (number, hint) in (1..=shown).zip(hints) {
-        let label = format!("Hint {number} of {}  ", hints.len());
-        print(terminal::paragraph(&label, hint) + "\n")?;
+    for hint in terminal::hints(COLUMNS, exercise, shown) {
+        print(hint + "\n")?;
     }
     print(match shown < hints.len() {
         true => "Run this again for the next hint.\n".to_owned(),
-        false => format!("That is all of them. `cargo course solution {id}` shows the solution.\n"),
+        false => terminal::no_more_hints(COLUMNS, exercise),
     })?;
     Ok(true)
-}
-
-/// The exercise that the word names or, without one, the first that is unsolved.
-pub(super) fn named_or_current<'a>(
-    course: &'a Course,
-    word: Option<&str>,
-) -> Result<Option<&'a Exercise>> {
-    if let Some(word) = word {
-        return course.select_one(word).map(Some);
-    }
-    let grader = Grader {
-        root: &course.root,
-        toolchain: &Toolchain::build(&course.root)?,
-    };
-    for exercise in &course.exercises {
-        if grader.grade_file(exercise)?.status() == Status::Unsolved {
-            return Ok(Some(exercise));
-        }
-    }
-    Ok(None)
 }

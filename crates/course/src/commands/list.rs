@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{check, print};
+use super::{batch, print};
 use crate::catalogue::Course;
 use crate::verdict::Status;
 
@@ -18,7 +18,7 @@ struct Row<'a> {
 
 pub fn list(course: &Course, json: bool) -> Result<bool> {
     if json {
-        let graded = check::grade(course, &course.select(&[])?, |_, _| Ok(()))?;
+        let graded = batch::grade(course, &course.select(&[])?, |_, _| Ok(()))?;
         let rows = graded.iter().map(|(exercise, verdict)| Row {
             id: &exercise.id,
             chapter: exercise.chapter(),
@@ -28,7 +28,7 @@ pub fn list(course: &Course, json: bool) -> Result<bool> {
         });
         print(serde_json::to_string_pretty(&Vec::from_iter(rows))? + "\n")?;
     } else {
-        print(check::tally(&check::overview(course)?))?;
+        print(batch::tally(&batch::overview(course)?))?;
     }
     Ok(true)
 }

@@ -1,6 +1,8 @@
 //! One function for each command. Each returns whether all was well.
 
+mod batch;
 mod check;
+mod current;
 mod demo;
 mod hint;
 mod list;

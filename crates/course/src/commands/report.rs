@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{check, print};
+use super::{batch, print};
 use crate::catalogue::{Course, Exercise};
 use crate::grading::{Grader, Submission};
 use crate::starters::Starters;
@@ -32,7 +32,7 @@ pub fn report(
         None => grader.grade_file(exercise),
     };
     let id_width = terminal::id_width(exercises.iter().copied());
-    let graded = check::grade_by(course, &exercises, judge, |exercise, verdict| {
+    let graded = batch::grade_by(course, &exercises, judge, |exercise, verdict| {
         match (json, words) {
             (true, _) => Ok(()),
             (false, []) => print(terminal::summary(
@@ -53,7 +53,7 @@ pub fn report(
         });
         print(format!("{:#}\n", Value::from_iter(rows)))?;
     } else {
-        print(format!("\n{}", check::tally(&graded)))?;
+        print(format!("\n{}", batch::tally(&graded)))?;
     }
     Ok(graded
         .iter()

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::hint::named_or_current;
+use super::current::named_or_current;
 use super::print;
-use crate::backup;
 use crate::catalogue::Course;
+use crate::reset;
 
 pub fn reset(course: &Course, word: Option<&str>) -> Result<bool> {
     let Some(exercise) = named_or_current(course, word)? else {
@@ -13,7 +13,7 @@ pub fn reset(course: &Course, word: Option<&str>) -> Result<bool> {
         return Ok(true);
     };
     let file = exercise.file();
-    print(match backup::reset(course, exercise)? {
+    print(match reset::to_starter(course, exercise)? {
         Some(copy) => format!(
             "{file} is the starter again.\nYour version is in {}\n",
             copy.display()

@@ -4,11 +4,10 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use similar::TextDiff;
 
-use super::hint::named_or_current;
+use super::current::named_or_current;
 use super::print;
 use crate::catalogue::Course;
-use crate::grading::answer_file;
-use crate::{files, terminal};
+use crate::{answer_file, files, terminal};
 
 /// Shows a unified diff from the learner's file to the reference, and changes neither.
 pub fn solution(course: &Course, word: Option<&str>) -> Result<bool> {
@@ -18,13 +17,14 @@ pub fn solution(course: &Course, word: Option<&str>) -> Result<bool> {
     };
     let (file, solution) = (exercise.file(), exercise.solution());
     let reference = files::read(&course.root.join(&solution))?;
-    let answer = answer_file::read(&course.root, &file).unwrap_or_else(|lesson| {
-        eprintln!(
-            "warning: {file}: {}, so this is the whole solution",
-            lesson.got
-        );
-        String::new()
-    });
+    let answer =
+        answer_file::read(&course.root.join(&file), &exercise.id).unwrap_or_else(|lesson| {
+            eprintln!(
+                "warning: {file}: {}, so this is the whole solution",
+                lesson.got
+            );
+            String::new()
+        });
     if answer == reference {
         print(format!("{file} is the same as {solution}.\n"))?;
         return Ok(true);

@@ -15,6 +15,9 @@ use crate::verdict::{Lesson, Outcome, Step, Verdict};
 const TIME_LIMIT: Duration = Duration::from_secs(8);
 /// A failure this slow waited for a limit. The later checks would only wait for it again.
 const SLOW_FAILURE: Duration = Duration::from_secs(1);
+/// For each part of a lesson, which may quote a panic's message or whatever an answer returned.
+const PART_LINES: usize = 12;
+const PART_CHARACTERS: usize = 1000;
 const OUTPUT_LINES: usize = 10;
 const OUTPUT_COLUMNS: usize = 200;
 
@@ -57,12 +60,12 @@ fn run_one(program: &Path, stage: &Path, name: &str) -> Result<Outcome> {
     if records.contains_key("passed") && finished.ending.is_success() {
         return Ok(Outcome::Passed);
     }
-    let text = |key| records.get(key).copied().unwrap_or_default();
+    let text = |key| shortened(records.get(key).copied().unwrap_or_default());
     let lesson = match finished.ending {
         Ending::Exited(_) if records.contains_key("hint") => Lesson {
             output: last_lines(&finished.output),
             certain: true,
-            ..Lesson::new(text("expected"), text("got"), text("hint"))
+            ..Lesson::new(&text("expected"), text("got"), text("hint"))
         },
         _ => explain_crash(&finished),
     };
@@ -103,6 +106,15 @@ fn explain_crash(Finished { ending, output }: &Finished) -> Lesson {
     Lesson {
         output: last_lines(output),
         ..Lesson::new("it returns", got, hint)
+    }
+}
+
+fn shortened(text: &str) -> String {
+    let lines = text.split_inclusive('\n').take(PART_LINES);
+    let start = String::from_iter(lines.flat_map(str::chars).take(PART_CHARACTERS));
+    match text[start.len()..].chars().count() {
+        0 => start,
+        more => format!("{start}... ({more} more characters)"),
     }
 }
 

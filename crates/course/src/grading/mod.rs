@@ -1,10 +1,11 @@
 //! From the text of an answer to its verdict.
 
-pub(crate) mod answer_file;
 mod cache;
 mod checks;
+mod diagnostic;
 pub(crate) mod group;
 mod imports;
+mod libraries;
 pub(crate) mod process;
 mod submission;
 mod toolchain;
@@ -15,11 +16,12 @@ use anyhow::Result;
 use tempfile::TempDir;
 
 use crate::catalogue::Exercise;
-use crate::files;
 use crate::verdict::{Lesson, Step, Verdict};
+use crate::{answer_file, files};
 use cache::Entry;
+pub use diagnostic::Diagnostic;
 pub(crate) use submission::Submission;
-pub use toolchain::{Compiled, Diagnostic, Toolchain};
+pub use toolchain::{Compiled, Toolchain};
 
 /// A file for the compiler: its path relative to the root, and its text.
 type Source = (String, String);
@@ -51,7 +53,7 @@ impl Grader<'_> {
     /// Grades the learner's file. The verdict is remembered until the file, its checks or a
     /// library changes.
     pub fn grade_file(&self, exercise: &Exercise) -> Result<Verdict> {
-        let answer = match answer_file::read(self.root, &exercise.file()) {
+        let answer = match answer_file::read(&self.root.join(exercise.file()), &exercise.id) {
             Ok(answer) => answer,
             Err(lesson) => {
                 return Ok(skip(exercise).unwrap_or(Verdict::Refused(Step::File, *lesson)));
@@ -94,9 +96,7 @@ impl Grader<'_> {
         let is_shared = |stem| !names.contains(&format!("{stem}.toml"));
         let shared = names
             .iter()
-            .filter(|name| {
-                !name.starts_with('.') && name.strip_suffix(".rs").is_some_and(is_shared)
-            })
+            .filter(|name| name.strip_suffix(".rs").is_some_and(is_shared))
             .map(|name| format!("{folder}/{name}"));
         let mut sources = vec![(exercise.file(), answer.to_owned())];
         for path in shared.chain([exercise.checks()]) {

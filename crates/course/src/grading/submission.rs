@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Grader, answer_file, skip};
+use super::{Grader, skip};
+use crate::answer_file;
 use crate::catalogue::{Course, Exercise};
 use crate::verdict::{Step, Verdict};
 
@@ -41,7 +42,7 @@ impl Submission {
 
     /// Neither reads nor stores a remembered verdict: those are the local answers'.
     pub fn grade(&self, grader: &Grader, exercise: &Exercise) -> Result<Verdict> {
-        match answer_file::read(&self.0, &format!("{}.rs", exercise.id)) {
+        match answer_file::read(&self.file(exercise), &exercise.id) {
             Ok(answer) => grader.prepare(exercise, &answer)?.verdict(),
             Err(mut lesson) => {
                 // The usual advice, to reset, would hit the local answer.

@@ -1,32 +1,24 @@
-//! Has cargo build the libraries once, then calls rustc directly for each program.
+//! Calls rustc directly for each program, with the libraries that cargo has built.
 //!
 //! A cargo target could only ever be the learner's own file. This way a starter, a solution and a
 //! wrong answer all take the same road, several at a time, with no lock between them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::Once;
+use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use tempfile::TempDir;
 
-use super::group::Group;
+use super::diagnostic::{self, Diagnostic};
+use super::libraries::{self, Artifact};
 use super::process;
 use crate::files;
 
-/// The profile that this program is normally built in, so that the two builds share their work.
-/// `cargo course` has its own, which the editor's `cargo check` does not lock.
-const PROFILE: &str = if cfg!(feature = "cli") {
-    "course"
-} else {
-    "dev"
-};
 const COMPILE_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Toolchain {
@@ -44,45 +36,6 @@ pub enum Compiled {
     Errors(Vec<Diagnostic>),
 }
 
-/// One of rustc's messages.
-#[derive(Default, Deserialize)]
-pub struct Diagnostic {
-    pub message: String,
-    pub rendered: String,
-    level: String,
-    spans: Vec<Span>,
-}
-
-#[derive(Deserialize)]
-struct Span {
-    file_name: String,
-}
-
-impl Diagnostic {
-    pub fn has_place(&self) -> bool {
-        !self.spans.is_empty()
-    }
-
-    pub fn points_at(&self, file: &str) -> bool {
-        let named = |span: &Span| Path::new(&span.file_name) == Path::new(file);
-        self.spans.iter().any(named)
-    }
-}
-
-/// Cargo's message about a finished target.
-#[derive(Deserialize)]
-struct Artifact {
-    target: Target,
-    filenames: Vec<PathBuf>,
-    executable: Option<PathBuf>,
-    fresh: bool,
-}
-
-#[derive(Deserialize)]
-struct Target {
-    name: String,
-}
-
 #[derive(Deserialize)]
 struct Manifest {
     dependencies: toml::Table,
@@ -90,12 +43,12 @@ struct Manifest {
 
 impl Toolchain {
     pub fn build(root: &Path) -> Result<Toolchain> {
-        Toolchain::from_artifacts(root, build_libraries(root, true)?)
+        Toolchain::from_artifacts(root, libraries::build(root, true)?)
     }
 
     /// The same, with cargo's own account of its progress.
     pub fn build_in_view(root: &Path) -> Result<Toolchain> {
-        Toolchain::from_artifacts(root, build_libraries(root, false)?)
+        Toolchain::from_artifacts(root, libraries::build(root, false)?)
     }
 
     fn from_artifacts(root: &Path, artifacts: Vec<Artifact>) -> Result<Toolchain> {
@@ -181,47 +134,8 @@ impl Toolchain {
         if finished.ending.is_success() {
             return Ok(Compiled::Program(program));
         }
-        let mut errors: Vec<Diagnostic> = (finished.output.lines())
-            .filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok())
-            .filter(|found| found.level == "error" && !found.message.starts_with("aborting due"))
-            .collect();
-        if errors.is_empty() {
-            errors.push(Diagnostic {
-                message: format!("rustc did not finish: {}", finished.ending),
-                rendered: finished.output.chars().take(1000).collect(),
-                ..Diagnostic::default()
-            });
-        }
-        Ok(Compiled::Errors(errors))
+        Ok(Compiled::Errors(diagnostic::errors_of(&finished)))
     }
-}
-
-/// Builds exactly what `cargo test -p exercises` does, so that under it there is nothing to do.
-fn build_libraries(root: &Path, is_quiet: bool) -> Result<Vec<Artifact>> {
-    let (messages, writer) = io::pipe()?;
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo
-        .current_dir(root)
-        .args(["build", "--package=exercises", "--test=grade"])
-        .args(["--profile", PROFILE])
-        .args(is_quiet.then_some("--quiet"))
-        .arg("--message-format=json-render-diagnostics")
-        .stdin(Stdio::null())
-        .stdout(writer);
-    let mut cargo = Group::spawn(cargo)?;
-    let mut artifacts = Vec::new();
-    let notice = Once::new();
-    for line in BufReader::new(messages).lines() {
-        if let Ok(artifact) = serde_json::from_str::<Artifact>(&line?) {
-            if is_quiet && !artifact.fresh {
-                notice.call_once(|| eprintln!("Building the libraries that exercises use..."));
-            }
-            artifacts.push(artifact);
-        }
-    }
-    let built = cargo.wait()?.success();
-    ensure!(built, "cargo could not build the exercises' libraries");
-    Ok(artifacts)
 }
 
 /// The compiler itself. The `rustc` on `PATH` is rustup, which would look for it on every call.

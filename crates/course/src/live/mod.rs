@@ -14,9 +14,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::catalogue::{Course, Exercise};
-use crate::files;
 use crate::starters::Starters;
 use crate::verdict::{Lesson, Outcome, Status, Verdict};
+use crate::{answer_file, files};
 
 /// Not book.toml's `build-dir`, so that a book built for hosting never holds anyone's progress.
 const FOLDER: &str = "target/live-book";
@@ -111,7 +111,7 @@ impl Sheet {
         let starters = Starters::load(&course.root).ok();
         let rows = course.exercises.iter().map(|exercise| Row {
             id: exercise.id.clone(),
-            page: html_page(&exercise.page),
+            page: exercise.html_page(),
             file: course.root.join(exercise.file()),
             starter: (starters.as_ref()).and_then(|all| Some(all.of(exercise).ok()?.to_owned())),
             ..Row::default()
@@ -165,12 +165,6 @@ impl Sheet {
     }
 }
 
-/// `book/tree/guard.md` is served as `tree/guard.html`.
-fn html_page(page: &str) -> String {
-    let stem = page.strip_prefix("book/").unwrap_or(page);
-    format!("{}.html", stem.strip_suffix(".md").unwrap_or(stem))
-}
-
 /// An answer's text, unless it cannot be read.
 type Text = Option<String>;
 /// Changes when the file does, and is cheaper to get than its text.
@@ -199,7 +193,7 @@ struct Row {
 impl Row {
     fn look(&mut self) {
         self.stamp = stamp(&self.file);
-        self.text = files::read(&self.file).ok();
+        self.text = answer_file::text(&self.file);
     }
 
     fn state(&self) -> State {

@@ -130,3 +130,19 @@ fn publishing_nothing_new_renews_the_date() {
     scene.board.publish();
     assert_ne!(stamp(&scene.published()).unwrap().0, SystemTime::UNIX_EPOCH);
 }
+
+#[cfg(unix)]
+#[test]
+fn an_answer_that_cannot_be_read_to_its_end_does_not_stop_the_board() {
+    let pipe: fn(&Path) =
+        |path| assert!(Command::new("mkfifo").arg(path).status().unwrap().success());
+    let huge: fn(&Path) = |path| File::create(path).unwrap().set_len(2 << 20).unwrap();
+    for spoil in [pipe, huge] {
+        let scene = Scene::new();
+        scene.grade(&Verdict::Checked(Vec::new()));
+        fs::remove_file(scene.answer()).unwrap();
+        spoil(&scene.answer());
+        assert_eq!(scene.shown()["state"], "changed");
+        assert_eq!(lock(&scene.board.sheet).rows[0].text, None);
+    }
+}

@@ -9,7 +9,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::versions::{Versions, answer_file};
+use super::versions::Versions;
+use crate::catalogue::answer_path;
 use crate::files;
 
 /// Where the changed files of the old course and of the new one have been written.
@@ -42,7 +43,7 @@ impl Plan {
             ..Plan::default()
         };
         for id in versions.old_ids.union(&versions.new_ids) {
-            let file = answer_file(id);
+            let file = answer_path(id);
             if !plan.taken.contains(&file) {
                 continue;
             }
@@ -66,7 +67,7 @@ impl Plan {
             }
         }
         for (old_id, new_id) in &versions.renamed {
-            let (from, to) = (answer_file(old_id), answer_file(new_id));
+            let (from, to) = (answer_path(old_id), answer_path(new_id));
             let mut note = format!("renamed from {old_id}");
             match (is_edited(&from), is_edited(&to)) {
                 // Two answers: each stays where it is.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 
 use super::git::{Git, Tree};
+use crate::catalogue::{about_path, answer_path, solution_path};
 use crate::starters;
 
 pub struct Version {
@@ -24,10 +25,6 @@ pub struct Versions {
     pub renamed: BTreeMap<String, String>,
     /// Every path that differs between `old` and `new`. An update touches no other.
     pub changed: Vec<String>,
-}
-
-pub fn answer_file(id: &str) -> String {
-    format!("exercises/{id}.rs")
 }
 
 impl Versions {
@@ -79,7 +76,7 @@ impl Versions {
     pub fn answer_files(&self) -> BTreeSet<String> {
         self.old_ids
             .union(&self.new_ids)
-            .map(|id| answer_file(id))
+            .map(|id| answer_path(id))
             .collect()
     }
 
@@ -87,10 +84,10 @@ impl Versions {
     pub fn merged_tree(&self) -> Tree {
         let mut tree = self.new.tree.clone();
         for id in self.old_ids.union(&self.new_ids) {
-            let file = answer_file(id);
+            let file = answer_path(id);
             let committed = self.head.tree.get(&file);
             if let Some(entry) = committed.filter(|_| committed != self.old.tree.get(&file)) {
-                let successor = self.renamed.get(id).map(|new_id| answer_file(new_id));
+                let successor = self.renamed.get(id).map(|new_id| answer_path(new_id));
                 let vacant = successor.filter(|path| !self.head.tree.contains_key(path));
                 tree.insert(vacant.unwrap_or(file), entry.clone());
             }
@@ -109,10 +106,5 @@ fn ids(git: Git, commit: &str) -> Result<BTreeSet<String>> {
 }
 
 fn files_of(id: &str) -> [String; 3] {
-    let about = id.replacen('/', "/checks/", 1);
-    [
-        answer_file(id),
-        format!("solutions/{id}.rs"),
-        format!("exercises/{about}.toml"),
-    ]
+    [answer_path(id), solution_path(id), about_path(id)]
 }

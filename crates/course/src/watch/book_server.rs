@@ -172,10 +172,8 @@ fn free_port(wanted: u16) -> Result<u16> {
 
 /// This very program. book.toml goes through cargo, which might have to rebuild it first.
 fn preprocessor() -> Result<String> {
-    let program = env::current_exe()?.to_string_lossy().replace('\'', r"'\''");
+    let program = env::current_exe()?.to_string_lossy().into_owned();
     // Linux says this of a program that cargo has rebuilt since it started.
-    Ok(format!(
-        "'{}' preprocess",
-        program.trim_end_matches(" (deleted)")
-    ))
+    let program = program.trim_end_matches(" (deleted)");
+    Ok(shlex::try_join([program, "preprocess"])?)
 }

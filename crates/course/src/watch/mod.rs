@@ -26,7 +26,7 @@ use crate::grading::{Grader, Toolchain};
 use crate::live::Board;
 use crate::starters::Starters;
 use crate::verdict::{Lesson, Step, Verdict};
-use crate::{backup, progress};
+use crate::{progress, reset};
 use lines::Lines;
 use screen::Screen;
 use state::{Book, Effect, Entry, Event, Graded, Job, State, View};
@@ -199,7 +199,7 @@ impl Session<'_, '_> {
     }
 
     fn reset(&self, exercise: &Exercise) -> String {
-        match backup::reset(self.course, exercise) {
+        match reset::to_starter(self.course, exercise) {
             Ok(Some(backup)) => format!("Reset. Your version is in {}", backup.display()),
             Ok(None) => "Reset. There was no work of yours to back up.".to_owned(),
             Err(error) => format!("{error:#}"),

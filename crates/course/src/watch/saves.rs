@@ -11,8 +11,8 @@ use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecursiveMode, Watcher};
 
 use super::state::Event;
+use crate::answer_file;
 use crate::catalogue::Course;
-use crate::grading::answer_file;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -35,8 +35,8 @@ pub fn watch(course: &Course, poll: bool, events: Sender<Event>) -> Result<()> {
     let files = Vec::from_iter(course.exercises.iter().map(|exercise| exercise.file()));
     let look = move || -> Vec<Version> {
         let version = |file: &String| {
-            let text = answer_file::read(&root, file).ok();
-            (modified(&root.join(file)), text)
+            let path = root.join(file);
+            (modified(&path), answer_file::text(&path))
         };
         files.iter().map(version).collect()
     };

@@ -29,8 +29,7 @@ impl Text<'_> {
         let page = &self.exercise().page;
         let place = match &self.state.book {
             Book::Serving { port } => {
-                let path = &page["book/".len()..page.len() - ".md".len()];
-                format!("http://127.0.0.1:{port}/{path}.html")
+                format!("http://127.0.0.1:{port}/{}", self.exercise().html_page())
             }
             Book::Off => page.clone(),
             Book::Starting => format!("{page} (the book is starting)"),
@@ -41,16 +40,10 @@ impl Text<'_> {
     }
 
     pub fn hints(&self) -> String {
-        let (hints, shown) = (&self.exercise().about.hints, self.state.hints_shown);
-        let hint = |(number, hint): (usize, &String)| {
-            self.paragraph(&format!("Hint {number} of {}  ", hints.len()), hint)
-        };
-        let mut text: String = (1..=shown).zip(hints).map(hint).collect();
-        if shown > 0 && shown == hints.len() {
-            let id = &self.exercise().id;
-            let last =
-                format!("That is all of them. `cargo course solution {id}` shows the solution.");
-            text += &self.paragraph("", &last);
+        let (exercise, shown) = (self.exercise(), self.state.hints_shown);
+        let mut text = terminal::hints(self.columns, exercise, shown).concat();
+        if shown > 0 && shown == exercise.about.hints.len() {
+            text += &terminal::no_more_hints(self.columns, exercise);
         }
         text
     }

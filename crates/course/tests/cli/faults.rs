@@ -61,6 +61,14 @@ fn a_panic_shows_its_place_its_message_and_what_was_printed() {
 }
 
 #[test]
+fn a_long_message_is_cut_short() {
+    for piece in ["é", "word ", "line\n"] {
+        let body = format!("panic!(\"start {{}}\", {piece:?}.repeat(100_000))");
+        body_fails(&body, &["start", "characters)"]);
+    }
+}
+
+#[test]
 fn a_panic_on_another_thread_is_not_swallowed() {
     let body = r#"let _ = std::thread::spawn(|| panic!("far away")).join(); n * 2"#;
     body_fails(body, &["far away"]);
@@ -146,4 +154,18 @@ fn no_process_outlives_its_check() {
         held_by_sleep.set_read_timeout(Some(patience)).unwrap();
         assert_eq!(held_by_sleep.read(&mut [0]).unwrap(), 0);
     }
+}
+
+#[test]
+fn an_editors_hidden_files_are_neither_checks_nor_programs() {
+    let course = SmallCourse::new();
+    course.write(FIRST, SOLUTION);
+    course.write("book/demos/sums/show.rs", "fn main() {}");
+    for folder in ["book/demos/sums", "exercises/sums/checks"] {
+        for name in [".#show.rs", "._show.rs"] {
+            course.write(&format!("{folder}/{name}"), [0xff]);
+        }
+    }
+    assert_eq!(course.run("demo").text, "sums/show\n");
+    course.run("check double").shows(0, &["1 of 1 solved"]);
 }

@@ -10,23 +10,22 @@ use crate::verdict::Lesson;
 /// An answer is a few kilobytes.
 const LIMIT_BYTES: u64 = 1 << 20;
 
-pub fn read(root: &Path, file: &str) -> Result<String, Box<Lesson>> {
+/// The text, if it is fit to be an answer.
+pub fn text(path: &Path) -> Option<String> {
+    read(path, "").ok()
+}
+
+/// `id` is the exercise that the lesson may advise to reset.
+pub fn read(path: &Path, id: &str) -> Result<String, Box<Lesson>> {
     let refuse = |got: &str, hint: &str| Err(Lesson::new("a Rust source file", got, hint).into());
-    let id = file
-        .trim_start_matches("exercises/")
-        .trim_end_matches(".rs");
     let restore = format!("`cargo course reset {id}` brings back the starter.");
     // Opening a named pipe would wait for ever.
-    if root
-        .join(file)
-        .metadata()
-        .is_ok_and(|found| !found.is_file())
-    {
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
         return refuse("it is not a file", "Is it a folder? Move it away.");
     }
     let mut bytes = Vec::new();
-    let read = File::open(root.join(file))
-        .and_then(|opened| opened.take(LIMIT_BYTES + 1).read_to_end(&mut bytes));
+    let read =
+        File::open(path).and_then(|opened| opened.take(LIMIT_BYTES + 1).read_to_end(&mut bytes));
     match read {
         Ok(length) if length as u64 <= LIMIT_BYTES => {}
         Ok(_) => return refuse("the file is over the limit of 1 MiB", "What was pasted in?"),
