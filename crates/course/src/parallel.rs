@@ -12,12 +12,25 @@ use anyhow::{Context, Result};
 pub fn in_order<'a, T: Sync, R: Send>(
     items: &'a [T],
     work: impl Fn(&T) -> Result<R> + Sync,
+    report: impl FnMut(&'a T, R) -> Result<()>,
+) -> Result<()> {
+    in_order_on(usize::MAX, items, work, report)
+}
+
+/// The same, on no more than `cores` of them.
+pub fn in_order_on<'a, T: Sync, R: Send>(
+    cores: usize,
+    items: &'a [T],
+    work: impl Fn(&T) -> Result<R> + Sync,
     mut report: impl FnMut(&'a T, R) -> Result<()>,
 ) -> Result<()> {
     let next = AtomicUsize::new(0);
     let (finished, results) = mpsc::channel();
     thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
+        for _ in 0..thread::available_parallelism()
+            .map_or(1, NonZero::get)
+            .min(cores)
+        {
             let (finished, next, work) = (finished.clone(), &next, &work);
             scope.spawn(move || {
                 loop {

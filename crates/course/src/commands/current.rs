@@ -19,7 +19,7 @@ pub fn named_or_current<'a>(
         toolchain: &Toolchain::build(&course.root)?,
     };
     for exercise in &course.exercises {
-        if grader.grade_file(exercise)?.status() == Status::Unsolved {
+        if grader.grade_file_alone(exercise)?.status() == Status::Unsolved {
             return Ok(Some(exercise));
         }
     }

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::process::{self, Ending, Finished};
+use super::process::{self, Ending, Finished, Stop};
+use crate::parallel;
 use crate::verdict::{Lesson, Outcome, Step, Verdict};
 
 /// A check's own watchdog stops it after 5 s. This is for one whose watchdog cannot run.
@@ -21,27 +23,37 @@ const PART_CHARACTERS: usize = 1000;
 const OUTPUT_LINES: usize = 10;
 const OUTPUT_COLUMNS: usize = 200;
 
-pub fn run_all(program: &Path, stage: &Path) -> Result<Verdict> {
+/// The verdict is the same however many checks run `at_once`.
+pub fn run_all(program: &Path, stage: &Path, at_once: usize) -> Result<Verdict> {
     let listing = process::run(Command::new(program), TIME_LIMIT)?;
     if !listing.ending.is_success() || listing.output.is_empty() {
         return Ok(Verdict::Refused(Step::Compile, explain_crash(&listing)));
     }
-    let mut checks = Vec::new();
-    let mut given_up = false;
-    for name in listing.output.lines() {
-        let started = Instant::now();
-        let mut outcome = match given_up {
-            true => Outcome::NotRun,
-            false => run_one(program, stage, name)?,
-        };
-        if let Outcome::Failed(lesson) = &mut outcome
-            && started.elapsed() > SLOW_FAILURE
-        {
-            lesson.certain = false;
-            given_up = true;
+    let (stop, has_waited) = (Stop::of_this_thread(), AtomicBool::new(false));
+    let run = |name: &&str| {
+        if has_waited.load(Ordering::Relaxed) {
+            return Ok((Outcome::NotRun, false));
         }
+        stop.clone().govern_this_thread();
+        let started = Instant::now();
+        match run_one(program, stage, name)? {
+            Outcome::Failed(mut lesson) if started.elapsed() > SLOW_FAILURE => {
+                has_waited.store(true, Ordering::Relaxed);
+                lesson.certain = false;
+                Ok((Outcome::Failed(lesson), true))
+            }
+            outcome => Ok((outcome, false)),
+        }
+    };
+    let names = Vec::from_iter(listing.output.lines());
+    let (mut checks, mut given_up) = (Vec::new(), false);
+    parallel::in_order_on(at_once, &names, run, |&name, (outcome, was_slow)| {
+        // A check that ran beside the slow one counts no more than one that never began.
+        let outcome = if given_up { Outcome::NotRun } else { outcome };
         checks.push((name.to_owned(), outcome));
-    }
+        given_up |= was_slow;
+        Ok(())
+    })?;
     Ok(Verdict::Checked(checks))
 }
 
@@ -122,4 +134,41 @@ fn last_lines(output: &str) -> String {
     let last: Vec<_> = output.trim().lines().rev().take(OUTPUT_LINES).collect();
     let cut = |line: &str| line.chars().take(OUTPUT_COLUMNS).collect::<String>() + "\n";
     last.into_iter().rev().map(cut).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    /// Checks that pass, unless their names say otherwise.
+    const PROGRAM: &str = r#"case $1 in
+        "") printf '%s\n' passes fails also_passes slow fails_too passes_too ;;
+        *pass*) printf 'passed=\0' >"$2" ;;
+        *) [ "$1" != slow ] || sleep 1.1; printf 'hint=%s\0' "$1" >"$2" ;;
+    esac"#;
+
+    #[test]
+    fn checks_that_run_side_by_side_give_the_same_verdict() {
+        let stage = tempfile::tempdir().unwrap();
+        // Written by another process: a file that this one holds open cannot be run.
+        let mut write = Command::new("sh");
+        let script = r#"printf '#!/bin/sh\n%s' "$0" >program; chmod +x program"#;
+        write.args(["-c", script, PROGRAM]).current_dir(&stage);
+        assert!(write.status().unwrap().success());
+        for at_once in [1, 2] {
+            let verdict = run_all(&stage.path().join("program"), stage.path(), at_once).unwrap();
+            let Verdict::Checked(checks) = verdict else {
+                panic!("{verdict:?}")
+            };
+            let mark = |(name, outcome): &(String, Outcome)| match outcome {
+                Outcome::Passed => 'p',
+                Outcome::Failed(lesson) if lesson.hint == *name => 'F',
+                Outcome::Failed(_) => '?',
+                Outcome::NotRun => '-',
+            };
+            let marks = String::from_iter(checks.iter().map(mark));
+            // On a crowded machine, the first failure may be a slow one too.
+            assert!(["pFpF--", "pF----"].contains(&&*marks), "{marks}");
+        }
+    }
 }

@@ -27,6 +27,8 @@ pub use toolchain::{Compiled, Toolchain};
 type Source = (String, String);
 
 const ERRORS_SHOWN: usize = 3;
+/// Few, because a runaway answer takes its limit of memory in each.
+const MOST_CHECKS_AT_ONCE: usize = 2;
 
 pub struct Grader<'a> {
     pub root: &'a Path,
@@ -42,8 +44,14 @@ pub enum Prepared {
 impl Prepared {
     /// Runs the checks afresh.
     pub fn verdict(&self) -> Result<Verdict> {
+        self.verdict_with(1)
+    }
+
+    fn verdict_with(&self, checks_at_once: usize) -> Result<Verdict> {
         match self {
-            Prepared::Program { path, stage } => checks::run_all(path, stage.path()),
+            Prepared::Program { path, stage } => {
+                checks::run_all(path, stage.path(), checks_at_once)
+            }
             Prepared::Decided(verdict) => Ok(verdict.clone()),
         }
     }
@@ -53,6 +61,15 @@ impl Grader<'_> {
     /// Grades the learner's file. The verdict is remembered until the file, its checks or a
     /// library changes.
     pub fn grade_file(&self, exercise: &Exercise) -> Result<Verdict> {
+        self.grade_file_with(1, exercise)
+    }
+
+    /// The same, sooner, when no other exercise is being graded.
+    pub fn grade_file_alone(&self, exercise: &Exercise) -> Result<Verdict> {
+        self.grade_file_with(MOST_CHECKS_AT_ONCE, exercise)
+    }
+
+    fn grade_file_with(&self, checks_at_once: usize, exercise: &Exercise) -> Result<Verdict> {
         let answer = match answer_file::read(&self.root.join(exercise.file()), &exercise.id) {
             Ok(answer) => answer,
             Err(lesson) => {
@@ -67,7 +84,9 @@ impl Grader<'_> {
         if let Some(verdict) = entry.load() {
             return Ok(verdict);
         }
-        let verdict = self.compile(exercise, &sources)?.verdict()?;
+        let verdict = self
+            .compile(exercise, &sources)?
+            .verdict_with(checks_at_once)?;
         entry.store(&verdict)?;
         Ok(verdict)
     }

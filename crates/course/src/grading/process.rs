@@ -25,8 +25,11 @@ thread_local! {
 pub struct Stop(Arc<AtomicBool>);
 
 impl Stop {
+    pub fn of_this_thread() -> Stop {
+        STOP.with_borrow(Stop::clone)
+    }
+
     /// Makes every later [`run`] on the calling thread obey this.
-    #[cfg(feature = "cli")]
     pub fn govern_this_thread(self) {
         STOP.set(self);
     }

@@ -170,10 +170,10 @@ impl Session<'_, '_> {
         let (stop, events) = (self.running.clone(), self.events.clone());
         self.scope.spawn(move || {
             stop.govern_this_thread();
-            let mut verdict = grader.grade_file(exercise);
+            let mut verdict = grader.grade_file_alone(exercise);
             if let Ok(Verdict::Refused(Step::File, _)) = verdict {
                 thread::sleep(HALF_SAVED);
-                verdict = grader.grade_file(exercise);
+                verdict = grader.grade_file_alone(exercise);
             }
             let graded = Graded {
                 verdict: verdict.map_err(|error| format!("{error:#}")),
