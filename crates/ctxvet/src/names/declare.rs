@@ -1,0 +1,381 @@
+//! Collects what one file declares.
+
+use std::collections::{HashMap, HashSet};
+use std::mem;
+use std::path::{Path, PathBuf};
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use syn::visit::{self, Visit};
+use syn::{Attribute, Expr, Item, Meta, ReturnType, Stmt, UseTree, Visibility};
+
+use super::{
+    Declaration, Declarations, Entry, Glob, GlobSource, ItemPath, Record, RecordId, Scope, ScopeId,
+    Shape, Submodule, TypeParameters, name,
+};
+use crate::macros::{self, Input, Part};
+
+/// A type with one of these lasts for one call or one request.
+const SHORT_LIVED_TRAITS: [&str; 12] = [
+    "AsyncIterator",
+    "AsyncRead",
+    "AsyncWrite",
+    "Body",
+    "Drop",
+    "FromRequest",
+    "FromRequestParts",
+    "Future",
+    "IntoFuture",
+    "Iterator",
+    "Sink",
+    "Stream",
+];
+
+/// axum takes a handler with any extractors in any order, so its signature is its author's choice.
+const ROUTING: [&str; 9] = [
+    "any",
+    "delete",
+    "fallback",
+    "from_fn",
+    "from_fn_with_state",
+    "get",
+    "patch",
+    "post",
+    "put",
+];
+
+const MAX_IMPORT_SEGMENTS: usize = 64;
+
+pub fn file(
+    syntax: &syn::File,
+    number: usize,
+    path: &Path,
+    numbers: &HashMap<PathBuf, usize>,
+) -> Declarations {
+    let mut collector = Collector {
+        found: Declarations::empty(),
+        path,
+        numbers,
+        scope: ScopeId::top(number),
+        inline_modules: PathBuf::new(),
+        in_tests: false,
+        parameters: TypeParameters::default(),
+        variables: HashSet::new(),
+    };
+    collector.visit_file(syntax);
+    let mut found = collector.found;
+    (found.callbacks).retain(|name| !collector.variables.contains(name));
+    found.has_test_attribute = is_for_tests(&syntax.attrs);
+    found
+}
+
+/// `#[test]`, `#[tokio::test]` and their like, or a `cfg` that names `test` outside any `not`.
+pub fn is_for_tests(attributes: &[Attribute]) -> bool {
+    fn names_test(tokens: TokenStream) -> bool {
+        let mut negated = false;
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Ident(word) => {
+                negated = word == "not";
+                word == "test"
+            }
+            TokenTree::Group(group) => !negated && names_test(group.stream()),
+            _ => false,
+        })
+    }
+    attributes.iter().any(|attribute| match &attribute.meta {
+        Meta::List(list) if list.path.is_ident("cfg") => names_test(list.tokens.clone()),
+        other => other.path().segments.last().is_some_and(|last| {
+            let tests = ["test", "rstest", "test_case", "bench"];
+            tests.iter().any(|test| last.ident == test)
+        }),
+    })
+}
+
+struct Collector<'a> {
+    found: Declarations,
+    path: &'a Path,
+    numbers: &'a HashMap<PathBuf, usize>,
+    scope: ScopeId,
+    inline_modules: PathBuf,
+    in_tests: bool,
+    parameters: TypeParameters,
+    variables: HashSet<String>,
+}
+
+fn is_public(visibility: &Visibility) -> bool {
+    !matches!(visibility, Visibility::Inherited)
+}
+
+fn insert(table: &mut HashMap<String, Entry>, name: String, new: Entry) {
+    match table.get_mut(&name) {
+        // Two meanings, each under its own `cfg`: trust neither.
+        Some(old) if old.declaration != new.declaration => old.declaration = Declaration::Other,
+        Some(_) => {}
+        None => drop(table.insert(name, new)),
+    }
+}
+
+fn entry(visibility: &Visibility, declaration: Declaration) -> Entry {
+    Entry {
+        is_public: is_public(visibility),
+        declaration,
+    }
+}
+
+impl Collector<'_> {
+    fn here(&mut self) -> &mut Scope {
+        &mut self.found.scopes[self.scope.number]
+    }
+
+    fn add_type(&mut self, ident: &Ident, visibility: &Visibility, what: Declaration) {
+        insert(&mut self.here().types, name(ident), entry(visibility, what));
+    }
+
+    fn add_value(&mut self, ident: &Ident, visibility: &Visibility, what: Declaration) {
+        insert(
+            &mut self.here().values,
+            name(ident),
+            entry(visibility, what),
+        );
+    }
+
+    fn open_scope(&mut self, brace: &syn::token::Brace, is_block: bool) -> ScopeId {
+        let number = self.found.scopes.len();
+        let id = ScopeId {
+            number,
+            ..self.scope
+        };
+        self.found.scopes.push(Scope {
+            is_block,
+            parent: Some(self.scope),
+            ..Scope::default()
+        });
+        self.found.scope_at.insert(brace.span.open().start(), id);
+        id
+    }
+
+    fn shape(&mut self, ty: &syn::Type, generics: &syn::Generics) -> Shape {
+        self.parameters.enter(generics);
+        let shape = Shape::of(ty, &self.parameters);
+        self.parameters.leave();
+        shape
+    }
+
+    fn record<'f>(
+        &mut self,
+        fields: impl IntoIterator<Item = &'f syn::Field>,
+        generics: &syn::Generics,
+    ) -> Declaration {
+        self.parameters.enter(generics);
+        let fields = fields.into_iter().enumerate().map(|(position, field)| {
+            let key = field.ident.as_ref().map_or(position.to_string(), name);
+            (key, Shape::of(&field.ty, &self.parameters))
+        });
+        let (scope, fields) = (self.scope, fields.collect());
+        self.parameters.leave();
+        self.found.records.push(Record { scope, fields });
+        Declaration::Record(RecordId {
+            file: scope.file,
+            number: self.found.records.len() - 1,
+        })
+    }
+
+    fn import(&mut self, tree: &UseTree, mut path: ItemPath, visibility: &Visibility) {
+        let (last, local) = match tree {
+            _ if path.segments.len() > MAX_IMPORT_SEGMENTS => return,
+            UseTree::Path(step) => {
+                path.segments.push(name(&step.ident));
+                return self.import(&step.tree, path, visibility);
+            }
+            UseTree::Group(group) => {
+                let trees = group.items.iter();
+                return trees.for_each(|tree| self.import(tree, path.clone(), visibility));
+            }
+            UseTree::Glob(_) => {
+                return self.here().globs.push(Glob {
+                    is_public: is_public(visibility),
+                    path,
+                    source: GlobSource::Unknown,
+                });
+            }
+            UseTree::Name(it) => (name(&it.ident), None),
+            UseTree::Rename(it) => (name(&it.ident), Some(name(&it.rename))),
+        };
+        if last != "self" || path.segments.is_empty() {
+            path.segments.push(last);
+        }
+        let local = local.unwrap_or_else(|| path.segments[path.segments.len() - 1].clone());
+        // `use anyhow::anyhow` must not be looked up through itself.
+        path.is_global |= path.segments[0] == local;
+        let import = entry(visibility, Declaration::Import(path));
+        insert(&mut self.here().imports, local, import);
+    }
+
+    fn module(&mut self, module: &syn::ItemMod) {
+        let is_for_tests = self.in_tests || is_for_tests(&module.attrs);
+        let Some((brace, items)) = &module.content else {
+            let file = self.file_of(module);
+            self.found.submodules.extend(file.map(|file| Submodule {
+                file,
+                parent: self.scope,
+                is_for_tests,
+                has_path_attribute: module.attrs.iter().any(|it| it.path().is_ident("path")),
+            }));
+            let top = file.map(|file| Declaration::Module(ScopeId::top(file)));
+            return self.add_type(
+                &module.ident,
+                &module.vis,
+                top.unwrap_or(Declaration::Other),
+            );
+        };
+        let inner = self.open_scope(brace, false);
+        self.add_type(&module.ident, &module.vis, Declaration::Module(inner));
+        let outer = (self.scope, self.in_tests);
+        (self.scope, self.in_tests) = (inner, is_for_tests);
+        self.inline_modules.push(name(&module.ident));
+        items.iter().for_each(|item| self.visit_item(item));
+        self.inline_modules.pop();
+        (self.scope, self.in_tests) = outer;
+    }
+
+    fn file_of(&self, module: &syn::ItemMod) -> Option<usize> {
+        let name = name(&module.ident);
+        let given = module.attrs.iter().find_map(|it| match &it.meta {
+            Meta::NameValue(pair) if pair.path.is_ident("path") => match &pair.value {
+                Expr::Lit(syn::ExprLit {
+                    lit: syn::Lit::Str(path),
+                    ..
+                }) => Some(path.value()),
+                _ => None,
+            },
+            _ => None,
+        });
+        // Whether this file is a crate's root is not known yet, so both places are tried.
+        let mut folders = [self.path.with_extension(""), self.path.parent()?.into()];
+        let files = match given {
+            Some(path) => {
+                folders.reverse();
+                vec![path]
+            }
+            None => vec![format!("{name}.rs"), format!("{name}/mod.rs")],
+        };
+        folders.iter().find_map(|folder| {
+            files.iter().find_map(|file| {
+                let path = folder.join(&self.inline_modules).join(file);
+                self.numbers.get(&path.canonicalize().ok()?).copied()
+            })
+        })
+    }
+
+    fn macro_items(&mut self, call: &syn::Macro) {
+        let Input::Parts(parts) = macros::read(call) else {
+            return;
+        };
+        for part in parts {
+            if let Part::Statements(statements) = part {
+                statements.iter().for_each(|it| self.visit_stmt(it));
+            }
+        }
+    }
+
+    fn arguments<'e>(&mut self, callee: Option<&Ident>, arguments: impl Iterator<Item = &'e Expr>) {
+        let is_routing = callee.is_some_and(|callee| ROUTING.iter().any(|it| callee == it));
+        for argument in arguments {
+            if !(is_routing && matches!(argument, Expr::Path(_))) {
+                self.visit_expr(argument);
+            }
+        }
+    }
+}
+
+impl Visit<'_> for Collector<'_> {
+    fn visit_item(&mut self, item: &Item) {
+        match item {
+            Item::Mod(it) => return self.module(it),
+            Item::Macro(it) => return self.macro_items(&it.mac),
+            Item::Use(it) => {
+                let start = ItemPath {
+                    is_global: it.leading_colon.is_some(),
+                    segments: Vec::new(),
+                };
+                self.import(&it.tree, start, &it.vis);
+            }
+            Item::ExternCrate(it) => {
+                let local = it.rename.as_ref().map_or(&it.ident, |(_, local)| local);
+                (self.found.crate_aliases).insert(name(local), name(&it.ident));
+            }
+            Item::Struct(it) => {
+                let record = self.record(&it.fields, &it.generics);
+                self.add_type(&it.ident, &it.vis, record);
+            }
+            Item::Enum(it) => {
+                let fields = it.variants.iter().flat_map(|variant| &variant.fields);
+                let record = self.record(fields, &it.generics);
+                self.add_type(&it.ident, &it.vis, record);
+            }
+            Item::Type(it) => {
+                let shape = self.shape(&it.ty, &it.generics);
+                self.add_type(&it.ident, &it.vis, Declaration::Typed(shape));
+            }
+            Item::Trait(it) => self.add_type(&it.ident, &it.vis, Declaration::Other),
+            Item::Union(it) => self.add_type(&it.ident, &it.vis, Declaration::Other),
+            Item::Const(syn::ItemConst { ident, vis, ty, .. })
+            | Item::Static(syn::ItemStatic { ident, vis, ty, .. }) => {
+                let shape = Shape::of(ty, &self.parameters);
+                self.add_value(ident, vis, Declaration::Typed(shape));
+            }
+            Item::Fn(it) => {
+                let returns = match (&it.sig.output, it.sig.asyncness) {
+                    (ReturnType::Type(_, ty), None) => self.shape(ty, &it.sig.generics),
+                    _ => Shape::Other,
+                };
+                self.add_value(&it.sig.ident, &it.vis, Declaration::Function(returns));
+            }
+            Item::Impl(it) => {
+                if let Some((implemented, _)) = &it.trait_
+                    && let Some(last) = implemented.segments.last()
+                    && SHORT_LIVED_TRAITS.iter().any(|name| last.ident == name)
+                {
+                    let shape = self.shape(&it.self_ty, &it.generics);
+                    self.found.short_lived.push((self.scope, shape));
+                }
+            }
+            _ => {}
+        }
+        visit::visit_item(self, item);
+    }
+
+    fn visit_block(&mut self, block: &syn::Block) {
+        let mut inner = self.scope;
+        if block.stmts.iter().any(|it| matches!(it, Stmt::Item(_))) {
+            inner = self.open_scope(&block.brace_token, true);
+        }
+        let outer = mem::replace(&mut self.scope, inner);
+        visit::visit_block(self, block);
+        self.scope = outer;
+    }
+
+    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+        self.variables.insert(name(&pattern.ident));
+    }
+
+    fn visit_expr_call(&mut self, call: &syn::ExprCall) {
+        let callee = match &*call.func {
+            Expr::Path(it) => it.path.segments.last().map(|last| &last.ident),
+            other => {
+                self.visit_expr(other);
+                None
+            }
+        };
+        self.arguments(callee, call.args.iter());
+    }
+
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        self.visit_expr(&call.receiver);
+        self.arguments(Some(&call.method), call.args.iter());
+    }
+
+    fn visit_expr_path(&mut self, value: &syn::ExprPath) {
+        let last = value.path.segments.last();
+        self.found.callbacks.extend(last.map(|it| name(&it.ident)));
+    }
+}

@@ -1,0 +1,239 @@
+//! What a name means at a place: the index of every scope in every file that may matter.
+
+mod declare;
+mod known;
+mod resolve;
+mod shape;
+mod ty;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use proc_macro2::{Ident, LineColumn};
+use rayon::prelude::*;
+
+use crate::files::{self, File};
+use crate::package::Packages;
+use crate::source;
+
+pub use declare::is_for_tests;
+pub use known::Known;
+pub use shape::{ItemPath, Shape, TypeParameters};
+pub use ty::{Guard, Ty, Value};
+
+/// A module, or a block that has items. Number 0 is the top of its file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ScopeId {
+    file: usize,
+    number: usize,
+}
+
+/// A struct or an enum.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct RecordId {
+    file: usize,
+    number: usize,
+}
+
+#[derive(Default)]
+struct Scope {
+    is_block: bool,
+    parent: Option<ScopeId>,
+    types: HashMap<String, Entry>,
+    values: HashMap<String, Entry>,
+    imports: HashMap<String, Entry>,
+    globs: Vec<Glob>,
+}
+
+struct Entry {
+    is_public: bool,
+    declaration: Declaration,
+}
+
+#[derive(PartialEq)]
+enum Declaration {
+    Import(ItemPath),
+    Module(ScopeId),
+    Record(RecordId),
+    /// An alias, a constant or a static.
+    Typed(Shape),
+    /// With what it returns.
+    Function(Shape),
+    Other,
+}
+
+struct Glob {
+    is_public: bool,
+    path: ItemPath,
+    source: GlobSource,
+}
+
+#[derive(PartialEq)]
+enum GlobSource {
+    Module(ScopeId),
+    External(String),
+    Unknown,
+}
+
+struct Record {
+    scope: ScopeId,
+    fields: HashMap<String, Shape>,
+}
+
+/// All that one file declares.
+#[derive(Default)]
+struct Declarations {
+    scopes: Vec<Scope>,
+    /// By the position of the opening brace.
+    scope_at: HashMap<LineColumn, ScopeId>,
+    records: Vec<Record>,
+    submodules: Vec<Submodule>,
+    /// The types that implement a trait of a future, a stream or a guard.
+    short_lived: Vec<(ScopeId, Shape)>,
+    /// The names of functions that are passed as values.
+    callbacks: HashSet<String>,
+    /// What each `extern crate` adds to the whole crate.
+    crate_aliases: HashMap<String, String>,
+    has_test_attribute: bool,
+}
+
+/// A `mod name;`.
+struct Submodule {
+    file: usize,
+    parent: ScopeId,
+    is_for_tests: bool,
+    has_path_attribute: bool,
+}
+
+pub struct Index<'a> {
+    packages: &'a Packages,
+    paths: Vec<PathBuf>,
+    numbers: HashMap<PathBuf, usize>,
+    files: Vec<Declarations>,
+    /// A name that is not among these needs no search through globs.
+    declared: HashSet<String>,
+    /// By the file at the root of their crate.
+    callbacks: HashSet<(usize, String)>,
+    short_lived: HashSet<RecordId>,
+    /// The distinct types of each record's fields.
+    contents: HashMap<RecordId, HashSet<Ty>>,
+}
+
+pub fn name(ident: &Ident) -> String {
+    let name = ident.to_string();
+    name.strip_prefix("r#").map(str::to_owned).unwrap_or(name)
+}
+
+impl<'a> Index<'a> {
+    pub fn build(wanted: &[File], packages: &'a Packages) -> Index<'a> {
+        let mut paths: Vec<_> = wanted.iter().map(|file| file.canonical.clone()).collect();
+        paths.extend(packages.folders().flat_map(|it| files::of_package(it)));
+        paths.sort();
+        paths.dedup();
+        let numbers: HashMap<_, _> = paths.iter().cloned().zip(0..).collect();
+        let declarations_of = |(number, path): (usize, &PathBuf)| {
+            let declare = |items: &syn::File| declare::file(items, number, path, &numbers);
+            // If the file is one of those to check, its problem is reported then.
+            source::with_parsed(path, |source| declare(&source.syntax))
+                .unwrap_or_else(|_| Declarations::empty())
+        };
+        let files = paths.par_iter().enumerate().map(declarations_of).collect();
+        let mut index = Index {
+            packages,
+            paths,
+            numbers,
+            files,
+            declared: HashSet::new(),
+            callbacks: HashSet::new(),
+            short_lived: HashSet::new(),
+            contents: HashMap::new(),
+        };
+        index.link_files();
+        index.gather_names();
+        index.link_globs();
+        index.describe_records();
+        index
+    }
+
+    fn link_files(&mut self) {
+        let files = self.files.iter_mut();
+        let mut children: Vec<_> = files.flat_map(|it| it.submodules.drain(..)).collect();
+        // A file that a build script or a test borrows through `#[path]` belongs to its own parent.
+        children.sort_by_key(|child| child.has_path_attribute);
+        for child in children {
+            let (top, path) = (ScopeId::top(child.file), &self.paths[child.file]);
+            let is_root = path.ends_with("src/lib.rs") || path.ends_with("src/main.rs");
+            let makes_cycle = self.outwards(child.parent).any(|scope| scope == top);
+            if self.scope(top).parent.is_none() && !is_root && !makes_cycle {
+                self.files[child.file].scopes[0].parent = Some(child.parent);
+                self.files[child.file].has_test_attribute |= child.is_for_tests;
+            }
+        }
+    }
+
+    fn gather_names(&mut self) {
+        for number in 0..self.files.len() {
+            let root = self.root_of(ScopeId::top(number)).file;
+            let file = &mut self.files[number];
+            (self.callbacks).extend(file.callbacks.drain().map(|name| (root, name)));
+            for scope in &file.scopes {
+                let tables = [&scope.types, &scope.values, &scope.imports];
+                self.declared
+                    .extend(tables.into_iter().flat_map(HashMap::keys).cloned());
+            }
+        }
+    }
+
+    pub fn top_of(&self, file: &File) -> ScopeId {
+        ScopeId::top(self.numbers[&file.canonical])
+    }
+
+    /// The scope that opens at this brace, in the same file as `top`.
+    pub fn scope_at(&self, top: ScopeId, brace: LineColumn) -> Option<ScopeId> {
+        self.files[top.file].scope_at.get(&brace).copied()
+    }
+
+    pub fn is_test_file(&self, top: ScopeId) -> bool {
+        let path = &self.paths[top.file];
+        // Outside a package, a `tests` far above the file says nothing about it.
+        let base = match self.packages.holding(path) {
+            Some((folder, _)) => Some(folder.as_path()),
+            None => path.ancestors().nth(2),
+        };
+        let inside = base.and_then(|base| path.strip_prefix(base).ok());
+        inside.is_some_and(|inside: &Path| inside.iter().any(|part| part == "tests"))
+            || (self.outwards(top)).any(|scope| self.files[scope.file].has_test_attribute)
+    }
+
+    pub fn is_callback(&self, top: ScopeId, function: String) -> bool {
+        self.callbacks.contains(&(self.root_of(top).file, function))
+    }
+
+    fn root_of(&self, scope: ScopeId) -> ScopeId {
+        self.outwards(scope).last().unwrap_or(scope)
+    }
+
+    fn scope(&self, id: ScopeId) -> &Scope {
+        &self.files[id.file].scopes[id.number]
+    }
+
+    /// From `start` to the root of its crate.
+    fn outwards(&self, start: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(start), |&scope| self.scope(scope).parent)
+    }
+}
+
+impl ScopeId {
+    fn top(file: usize) -> ScopeId {
+        ScopeId { file, number: 0 }
+    }
+}
+
+impl Declarations {
+    fn empty() -> Declarations {
+        Declarations {
+            scopes: vec![Scope::default()],
+            ..Declarations::default()
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What is printed.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use serde::Serialize;
+
+use crate::allow::SYNTAX;
+use crate::finding::Located;
+use crate::problem::Problem;
+use crate::rule::Rule;
+use crate::vet::Outcome;
+
+pub fn human(findings: &[Located], out: &mut impl Write) -> io::Result<()> {
+    findings
+        .iter()
+        .try_for_each(|found| writeln!(out, "{}\n", Renderer::styled().render(&[group(found)])))
+}
+
+fn group(located: &Located) -> Group<'_> {
+    let Located { finding, file, .. } = located;
+    let (start, end, about) = (finding.start, finding.end, finding.rule.about());
+    let title = Level::WARNING.primary_title(&finding.message);
+    let title = title.id(about.name);
+    let group = match &located.quoted_line {
+        Some(line) => {
+            let byte = |column| {
+                line.char_indices()
+                    .nth(column)
+                    .map_or(line.len(), |at| at.0)
+            };
+            let one_line = end.line == start.line;
+            let marked = byte(start.column)..byte(if one_line { end.column } else { line.len() });
+            let snippet = Snippet::source(line).line_start(start.line).path(file);
+            title.element(snippet.annotation(AnnotationKind::Primary.span(marked)))
+        }
+        None => title.element(
+            Origin::path(file)
+                .line(start.line)
+                .char_column(start.column + 1),
+        ),
+    };
+    let page = format!("see book/{}.md in The Context Workbook", about.page);
+    group
+        .element(Level::HELP.message(&finding.fix))
+        .element(Level::NOTE.message(page))
+}
+
+pub fn json(findings: &[Located], out: &mut impl Write) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        rule: &'a str,
+        file: &'a str,
+        line: usize,
+        column: usize,
+        message: &'a str,
+    }
+    let entries: Vec<_> = findings
+        .iter()
+        .map(|Located { finding, file, .. }| Entry {
+            rule: finding.rule.name(),
+            file,
+            line: finding.start.line,
+            column: finding.start.column + 1,
+            message: &finding.message,
+        })
+        .collect();
+    serde_json::to_writer_pretty(&mut *out, &entries)?;
+    writeln!(out)
+}
+
+pub fn problems(problems: &[Problem], out: &mut impl Write) -> io::Result<()> {
+    problems.iter().try_for_each(|problem| {
+        let error = Group::with_title(Level::ERROR.primary_title(problem.to_string()));
+        writeln!(out, "{}", Renderer::styled().render(&[error]))
+    })
+}
+
+pub fn summary(outcome: &Outcome, out: &mut impl Write) -> io::Result<()> {
+    let count = |number: usize, noun: &str| match number {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{number} {noun}s"),
+    };
+    let findings = count(outcome.findings.len(), "finding");
+    let files = count(outcome.files_checked, "file");
+    match (outcome.files_checked, outcome.problems.len()) {
+        (0, _) => Ok(()),
+        (_, 0) => writeln!(out, "ctxvet: {findings} in {files}"),
+        (_, errors) => {
+            let errors = count(errors, "error");
+            writeln!(out, "ctxvet: {findings} in {files}, and {errors}")
+        }
+    }
+}
+
+pub fn rules_help() -> String {
+    let rules = Rule::ALLOWABLE.into_iter().chain([Rule::BadAllow]);
+    let rules: String = rules
+        .map(|rule| format!("  {:<19}{}\n", rule.name(), rule.about().reports))
+        .collect();
+    format!(
+        "Rules:\n{rules}\n\
+         To allow one finding, write this above it or at the end of its line:\n  {SYNTAX}\n\n\
+         Exit status: 0 clean, 1 findings, 2 something could not be checked."
+    )
+}
