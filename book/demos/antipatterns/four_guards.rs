@@ -4,6 +4,9 @@ use std::mem;
 
 use ctxtree::Context;
 
+// ctxvet: allow(lost-guard) the page shows this mistake
+// ctxvet: allow(lost-guard) the page shows this mistake
+// ctxvet: allow(lost-guard) the page shows this mistake
 fn main() {
     // ANCHOR: shown
     let root = Context::background();

@@ -5,6 +5,7 @@ use std::time::Duration;
 use ctxtree::{Context, Error};
 use tokio::time::sleep;
 
+// ctxvet: allow(context-in-struct) the page shows this mistake
 // ANCHOR: shown
 struct Translator {
     ctx: Context,

@@ -5,6 +5,9 @@ use std::time::Duration;
 use ctxtree::{Context, Error};
 use tokio::time::{Instant, sleep};
 
+// ctxvet: allow(context-not-first) the page shows this mistake
+// ctxvet: allow(optional-context) the page shows this mistake
+// ctxvet: allow(todo-context) the page shows this mistake
 // ANCHOR: shown
 async fn resolve(_host: &str, ctx: Option<&Context>) -> Result<(), Error> {
     let lookup = sleep(Duration::from_secs(30));

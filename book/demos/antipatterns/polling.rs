@@ -9,6 +9,7 @@ fn is_paid(due: Instant) -> bool {
     Instant::now() >= due
 }
 
+// ctxvet: allow(unchecked-loop) the page shows this mistake
 // ANCHOR: shown
 async fn await_payment(ctx: &Context, due: Instant) -> Result<(), Error> {
     ctx.check()?;

@@ -1,5 +1,7 @@
 //! Two invoices, written at once, with the language in a lock.
 
+// ctxvet: allow-in-file(mutable-value) the page shows this mistake
+
 use std::sync::Mutex;
 use std::time::Duration;
 

@@ -6,6 +6,7 @@ use ctxtree::Context;
 
 struct TraceId(u32);
 
+// ctxvet: allow(context-not-first) the context is what it prints, not what it runs under
 fn show(depth: usize, label: &str, ctx: &Context, wanted_live: bool) {
     let trace = match ctx.value::<TraceId>() {
         Some(TraceId(id)) => format!("trace {id}"),

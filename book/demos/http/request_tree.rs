@@ -13,6 +13,7 @@ use tokio::time::sleep;
 
 struct Country(&'static str);
 
+// ctxvet: allow(context-not-first) the context is what it prints, not what it runs under
 fn show(depth: usize, label: &str, ctx: &Context) {
     let country = ctx.value().map_or("no country", |Country(name)| name);
     let (state, tone) = match ctx.check() {

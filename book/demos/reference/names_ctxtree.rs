@@ -22,6 +22,7 @@ async fn main() {
     tokens();
 }
 
+// ctxvet: allow(todo-context) this program uses every name
 async fn cancelling() {
     let (parent, guard) = Context::background().with_cancel();
     let (child, child_guard) = parent.with_cancel();

@@ -28,6 +28,8 @@ struct Seen {
     verify_budget: Option<Duration>,
     /// How each mail ended, and when.
     mails: Vec<(Result<String, Error>, Duration)>,
+    // ctxvet: allow(context-in-struct) the check inspects what the answer passed
+    // ctxvet: allow(optional-context) no mail has been sent at first
     mail_context: Option<Context>,
 }
 

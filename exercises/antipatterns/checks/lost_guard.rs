@@ -27,6 +27,7 @@ grader::checks![
 struct Exchange {
     price: u32,
     delay: Duration,
+    // ctxvet: allow(context-in-struct) the check inspects what the answer passed
     given: OnceLock<Context>,
 }
 

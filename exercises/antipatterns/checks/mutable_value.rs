@@ -144,6 +144,7 @@ fn kept_context_ends_with_the_request() -> Outcome {
 fn strangers_string_is_no_trail() -> Outcome {
     scene("A careless module had put a `String` and a `Vec<String>` in the request's context.");
     virtual_time_once(async {
+        // ctxvet: allow(primitive-value) an answer that uses a bare key must collide with it
         let ctx = Context::background().with_value("en-GB".to_owned());
         let line = log_in(&ctx.with_value(vec!["admin".to_owned()]), "load", 1).await;
         ensure!(

@@ -26,6 +26,7 @@ type Calls = Arc<Mutex<Vec<Context>>>;
 struct Table {
     rows: Mutex<BTreeMap<String, u64>>,
     refusal: Option<&'static str>,
+    // ctxvet: allow(context-in-struct) the check inspects what the answer passed
     calls: Calls,
 }
 

@@ -58,6 +58,7 @@ fn new_shop() -> Shop<Warehouse> {
 }
 
 /// Like a server, it cancels a request's context once the request has been answered.
+// ctxvet: allow(context-not-first) it mirrors `shop.in_stock(ctx, item)`
 async fn serve(shop: &Shop<Warehouse>, ctx: Context, item: &str) -> Result<u32, Error> {
     let (ctx, _guard) = ctx.with_cancel();
     shop.in_stock(&ctx, item).await

@@ -40,6 +40,7 @@ const SILENT: Plan = Answers(3_600_000);
 struct Sources {
     /// In the order of `Source`.
     plans: [Plan; 3],
+    // ctxvet: allow(context-in-struct) the check inspects what the answer passed
     asked: Arc<Mutex<Vec<(Source, Context)>>>,
     /// Each call in progress holds a clone.
     calls: Arc<Mutex<Arc<()>>>,

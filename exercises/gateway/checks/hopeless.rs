@@ -26,6 +26,7 @@ const NEEDS: Duration = millis(150);
 static PATIENT: Context = Context::background();
 
 /// The verdict and when it came. A request that is admitted keeps its slot for `needs`.
+// ctxvet: allow(context-not-first) the gate stands in for `self`
 async fn visit(gate: &Gate, ctx: &Context, needs: Duration) -> (Result<(), Refusal>, Duration) {
     let start = elapsed();
     let slot = gate.admit(ctx, needs).await;

@@ -115,7 +115,10 @@ async fn a_child_of_a_done_context_has_its_cause_even_with_a_past_deadline() {
 
 #[tokio::test(start_paused = true)]
 async fn debug_shows_the_chain_and_the_types_but_no_value() {
+    // ctxvet: allow(primitive-value) `Debug` must name these types
     let (server, _server_guard) = Context::background().with_value("secret").with_cancel();
+    // ctxvet: allow(primitive-value) `Debug` must name these types
+    // ctxvet: allow(primitive-value) `Debug` must name these types
     let (request, guard) = server
         .with_value(1_u8)
         .with_value(2_u8)

@@ -30,6 +30,7 @@ fn a_cancelled_token_gives_a_done_context() {
 #[test]
 fn the_parent_still_counts_and_the_token_is_left_alone() {
     let token = CancellationToken::new();
+    // ctxvet: allow(primitive-value) any value will do here
     let (parent, guard) = Context::background().with_value(7).with_cancel();
     let ctx = parent.with_token(&token);
     guard.cancel_with("parent");

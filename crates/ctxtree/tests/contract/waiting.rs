@@ -60,6 +60,7 @@ async fn an_abandoned_or_finished_future_gives_back_its_waker_and_timer() {
 
 #[tokio::test(start_paused = true)]
 async fn work_under_a_done_context_is_polled_zero_times() {
+    // ctxvet: allow(lost-guard) the test needs a cancelled context
     let (cancelled, _) = Context::background().with_cancel();
     let (expired, _guard) = Context::background().with_timeout(Duration::ZERO);
     for ctx in [cancelled, expired] {

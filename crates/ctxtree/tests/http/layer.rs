@@ -251,7 +251,9 @@ async fn shutdown_ends_old_and_new_requests_when_the_grace_runs_out() {
 #[tokio::test(start_paused = true)]
 async fn a_request_derives_from_the_layers_parent_and_an_outer_layers_context() {
     for ender in ["parent", "outer", "shutdown"] {
+        // ctxvet: allow(primitive-value) any value will do here
         let (parent, parent_guard) = Context::background().with_value(1_u8).with_cancel();
+        // ctxvet: allow(primitive-value) any value will do here
         let (outer, outer_guard) = Context::background().with_value(2_u16).with_timeout(SECOND);
         let layer = ContextLayer::new(LIMIT).with_parent(&parent);
         let request = Request::builder().extension(outer).body(()).unwrap();

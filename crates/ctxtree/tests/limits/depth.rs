@@ -91,6 +91,7 @@ fn a_tower_of_diamonds_whose_every_context_is_still_held() {
 #[test]
 fn a_chain_through_the_second_parent_of_each_merge() {
     whole_life(DEPTH, |ctx, guards| {
+        // ctxvet: allow(primitive-value) any value will do here
         let (side, guard) = Context::background().with_value(0_u8).with_cancel();
         guards.push(guard);
         side.merge(ctx)

@@ -94,10 +94,12 @@ fn contexts_under_a_long_lived_token() {
 
 #[test]
 fn the_common_calls_allocate_once_or_not_at_all() {
+    // ctxvet: allow(primitive-value) any value will do here
     let (parent, _guard) = Context::background().with_value(1_u8).with_cancel();
     let allocations = |call: &dyn Fn()| measure(call).count_total;
     assert_eq!(allocations(&|| drop(parent.with_cancel())), 1);
     assert_eq!(allocations(&|| drop(parent.with_timeout(HOUR))), 1);
+    // ctxvet: allow(primitive-value) any value will do here
     assert_eq!(allocations(&|| drop(parent.with_value(2_u16))), 1);
     assert_eq!(allocations(&|| drop(parent.without_cancel())), 0);
     assert_eq!(
