@@ -68,10 +68,7 @@ const Explorer = {
             const status = newElement("p", { class: "event", role: "status" });
             const parts = build(JSON.parse(data.textContent ?? ""), status);
             const replay = Explorer.element("div", "replay", ...parts);
-            // mdBook turns the page on these keys, which would throw the reader's moves away.
-            replay.addEventListener("keydown", (event) => {
-                if (event.key === "ArrowLeft" || event.key === "ArrowRight") event.stopPropagation();
-            });
+            keepArrowKeys(replay);
             data.after(replay);
         }
     },

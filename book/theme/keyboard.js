@@ -9,10 +9,7 @@ document.querySelectorAll("main pre > code, main .table-wrapper").forEach((eleme
         if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
         else box.removeAttribute("tabindex");
     }).observe(box);
-    box.addEventListener("keydown", (event) => {
-        // mdBook would turn the page.
-        if (event.key === "ArrowLeft" || event.key === "ArrowRight") event.stopPropagation();
-    });
+    keepArrowKeys(box);
 });
 
 // The sidebar's switch is a label, which takes no focus.

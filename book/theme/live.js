@@ -66,8 +66,7 @@
                 newElement("dd", {}, ...prose(text)),
             ]);
         const printed = newElement("pre", { tabindex: "0" }, output.trimEnd());
-        // mdBook would turn the page on an arrow key.
-        printed.addEventListener("keydown", (event) => event.stopPropagation());
+        keepArrowKeys(printed);
         return [
             newElement("p", {}, newElement("b", {}, "Last lesson: "), newElement("code", {}, check)),
             scene && newElement("p", {}, ...prose(scene)),
