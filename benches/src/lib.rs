@@ -1,12 +1,26 @@
-//! What the experiments are measured with. `docs/benchmarks.md` has the method.
+//! The experiments, and what they are measured with. `docs/benchmarks.md` has the method.
 
-pub mod counts;
-mod experiment;
+mod answers;
+mod case;
+mod counts;
+pub mod experiments;
+mod meter;
 mod options;
+mod profile;
 mod program;
-mod session;
+mod progress;
+mod rounds;
+pub mod store;
+pub mod subject;
+mod suite;
 mod times;
-pub mod values;
+mod workers;
+#[path = "../peers/workloads.rs"]
+#[expect(dead_code, reason = "the experiments use only its parts")]
+mod workloads;
 
-pub use experiment::{Case, Experiment};
-pub use session::Session;
+pub use case::Case;
+#[doc(hidden)]
+pub use counts::config;
+pub use meter::Meter;
+pub use suite::main;

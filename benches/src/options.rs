@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use figures::EXPERIMENTS;
 
-/// Measures the textbook context, and redraws the book's plots from the results.
+/// Runs the experiments, and redraws the book's plots from the results.
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --")]
 pub struct Options {
@@ -15,14 +15,29 @@ pub struct Options {
     /// Time very briefly: enough to see that it works, too little to trust
     #[arg(long)]
     pub quick: bool,
+    /// Put your own answers to the values and performance exercises on the plots
+    #[arg(long)]
+    pub answers: bool,
+    /// Use one instrument, and leave the other's results as they are
+    #[arg(long, value_name = "INSTRUMENT")]
+    pub only: Option<Only>,
+    /// Build `peers` and `shapes` outside the workspace, with cargo's default release profile
+    #[arg(long)]
+    pub outside: bool,
     /// Write to this folder (relative to benches/), and leave the book alone
     #[arg(long, value_name = "FOLDER")]
     pub out: Option<PathBuf>,
     /// Replace the committed run in benches/recorded
-    #[arg(long, conflicts_with_all = ["word", "quick", "out"])]
+    #[arg(long, conflicts_with_all = ["word", "quick", "answers", "only", "outside", "out"])]
     pub record: bool,
     #[arg(long, hide = true)]
     bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Only {
+    Counts,
+    Times,
 }
 
 impl Options {

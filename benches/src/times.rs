@@ -1,63 +1,47 @@
 //! Nanoseconds, by criterion.
 
-use std::fs;
-use std::hint::black_box;
 use std::path::Path;
+use std::time::Duration;
+use std::{env, fs};
 
 use anyhow::{Context, Result};
-use criterion::{BenchmarkId, Criterion};
+use criterion::{Criterion, SamplingMode};
 use figures::{Metric, Point, Reading};
 use serde_json::Value;
 
-use crate::experiment::this_program_as;
+use crate::Meter;
+use crate::case::Probe;
 use crate::program::{locked_version, output};
-use crate::{Experiment, Session};
+use crate::subject::{Subject, TIME};
 
-pub const HARNESS: &str = "criterion";
+/// Of the only group and the only benchmark in a process.
+pub const NAME: &str = "point";
+const QUICK: &str = "BENCHES_QUICK";
 
-pub fn criterion_main<Input, T>(experiment: &Experiment<Input>, operation: impl Fn(&Input) -> T) {
-    let mut criterion = Criterion::default().configure_from_args();
-    let mut group = criterion.benchmark_group(experiment.name);
-    for (case, size) in experiment.points() {
-        group.bench_function(BenchmarkId::new(case.name, size), |bencher| {
-            let input = (case.set_up)(size);
-            bencher.iter(|| operation(black_box(&input)));
-        });
-    }
-    group.finish();
+/// The subject's side.
+pub fn with_clock(run: fn(Meter)) {
+    let quick = env::var(QUICK).is_ok_and(|quick| quick == "true");
+    let (warm_up, measurement, samples) = if quick { (5, 15, 10) } else { (150, 500, 30) };
+    let mut criterion = Criterion::default()
+        .without_plots()
+        .warm_up_time(Duration::from_millis(warm_up))
+        .measurement_time(Duration::from_millis(measurement))
+        .sample_size(samples)
+        .nresamples(2000);
+    let mut group = criterion.benchmark_group(NAME);
+    // Samples of equal length: growing ones would take too long where an operation is slow.
+    group.sampling_mode(SamplingMode::Flat);
+    run(Meter { clock: Some(group) });
 }
 
-/// Times each point in a process of its own, so that none inherits another's heap.
-pub fn measure<Input>(experiment: &Experiment<Input>, session: &Session) -> Result<Vec<Point>> {
-    let home = session.emptied(&format!("criterion/{}", experiment.name))?;
-    let effort = if session.options.quick {
-        ["--warm-up-time=0.01", "--measurement-time=0.02"]
-    } else {
-        ["--warm-up-time=0.3", "--measurement-time=1"]
-    };
-    let mut points = Vec::new();
-    for (case, size) in experiment.points() {
-        let id = format!("{}/{}/{size}", experiment.name, case.name);
-        output(
-            this_program_as(HARNESS)?
-                .env("CRITERION_HOME", &home)
-                .args(["--bench", "--noplot", "--exact", &id])
-                .args(["--sample-size=50", "--nresamples=10000"])
-                .args(effort),
-        )?;
-        let estimates = home.join(&id).join("new/estimates.json");
-        let reading = median(&estimates)
-            .with_context(|| format!("cannot read a time from {}", estimates.display()))?;
-        let point = Point {
-            case: case.name.to_owned(),
-            size,
-            readings: [(Metric::Nanoseconds, reading)].into(),
-        };
-        let result = format!("{:7.1} ns", reading.value);
-        experiment.show_progress(points.len() + 1, &point, &result);
-        points.push(point);
-    }
-    Ok(points)
+pub fn measure(subject: &Subject, probe: &Probe, quick: bool) -> Result<Point> {
+    let home = tempfile::tempdir()?;
+    let mut command = subject.command(TIME, probe);
+    command.env("CRITERION_HOME", home.path());
+    output(command.env(QUICK, quick.to_string()))?;
+    let estimates = home.path().join(NAME).join(NAME).join("new/estimates.json");
+    let reading = median(&estimates).context("criterion left no time")?;
+    Ok(probe.point([(Metric::Nanoseconds, reading)]))
 }
 
 pub fn tools() -> Result<Vec<String>> {
@@ -69,14 +53,12 @@ fn median(estimates: &Path) -> Result<Reading> {
     let estimates: Value = serde_json::from_slice(&fs::read(estimates)?)?;
     let nanoseconds = |field: &str| {
         let number = estimates["median"].pointer(field).and_then(Value::as_f64);
-        let number = number.with_context(|| format!("the median has no {field}"))?;
-        anyhow::Ok((number * 1000.0).round() / 1000.0)
+        number.with_context(|| format!("the median has no {field}"))
     };
-    Ok(Reading {
-        value: nanoseconds("/point_estimate")?,
-        interval: Some([
-            nanoseconds("/confidence_interval/lower_bound")?,
-            nanoseconds("/confidence_interval/upper_bound")?,
-        ]),
-    })
+    let low = nanoseconds("/confidence_interval/lower_bound")?;
+    let high = nanoseconds("/confidence_interval/upper_bound")?;
+    Ok(Reading::within(
+        nanoseconds("/point_estimate")?,
+        [low, high],
+    ))
 }

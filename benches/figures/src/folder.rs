@@ -67,7 +67,19 @@ impl Folder {
     /// Stores `runs` with their figures. Those of other runs stay as they are.
     pub fn publish(&self, runs: &[Run]) -> Result<()> {
         // Drawn before anything is written, so that a failure leaves the old results whole.
-        self.write(&catalogue::sheets(runs)?)?;
+        let sheets = catalogue::sheets(runs)?;
+        self.write(&sheets)?;
+        let fresh = self.files(&sheets);
+        for entry in fs::read_dir(&self.path)? {
+            let name = entry?.file_name().display().to_string();
+            let drawn = [".txt", ".md", ".svg"]
+                .iter()
+                .any(|kind| name.ends_with(kind));
+            let replaced = runs.iter().any(|run| catalogue::is_of_run(&name, run));
+            if drawn && replaced && !fresh.contains_key(&name) {
+                fs::remove_file(self.path.join(name))?;
+            }
+        }
         runs.iter().try_for_each(|run| run.save(&self.path))
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::folder::replace;
-use crate::{Machine, is_of_an_experiment};
+use crate::{Machine, Reading, Sheet, is_of_an_experiment};
 
 /// Raise it when a file of today's format would no longer be read correctly.
 pub const FORMAT: u32 = 1;
@@ -47,16 +47,16 @@ pub enum Metric {
     Nanoseconds,
     Allocations,
     Bytes,
+    /// The instructions in the program itself, without those in the C library.
+    Own,
+    /// Reads and writes of data that miss the last level of a simulated cache.
+    Misses,
+    /// The bytes that an operation allocated, and that were never freed.
+    Held,
 }
 
-/// The cost of one operation.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
-pub struct Reading {
-    pub value: f64,
-    /// The 95% confidence interval. A count has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub interval: Option<[f64; 2]>,
-}
+/// Readings by size.
+pub type Series = BTreeMap<usize, Reading>;
 
 impl Run {
     pub fn open(path: &Path) -> Result<Run> {
@@ -100,7 +100,7 @@ impl Run {
     }
 
     /// The readings of one case, by size.
-    pub fn series(&self, case: &str, metric: Metric) -> Result<BTreeMap<usize, Reading>> {
+    pub fn series(&self, case: &str, metric: Metric) -> Result<Series> {
         let points = self.points.iter().filter(|point| point.case == case);
         let series = BTreeMap::from_iter(
             points.filter_map(|point| Some((point.size, *point.readings.get(&metric)?))),
@@ -109,13 +109,24 @@ impl Run {
         ensure!(!series.is_empty(), "{name} has no {unit} for `{case}`");
         Ok(series)
     }
-}
 
-impl Point {
-    pub fn value(&self, metric: Metric) -> Result<f64> {
-        let reading = self.readings.get(&metric);
-        let missing = || format!("{}/{} has no {}", self.case, self.size, metric.name());
-        Ok(reading.with_context(missing)?.value)
+    pub fn metrics(&self, case: &str) -> impl Iterator<Item = Metric> {
+        let point = self.points.iter().find(|point| point.case == case);
+        (point.into_iter()).flat_map(|point| point.readings.keys().copied())
+    }
+
+    /// The series of each case `GROUP.NAME` that has this metric, by name. The group `""` has the
+    /// cases without a dot.
+    pub(crate) fn group(&self, group: &str, metric: Metric) -> Vec<(&str, Series)> {
+        Vec::from_iter(self.cases().into_iter().filter_map(|case| {
+            let (own_group, name) = case.split_once('.').unwrap_or(("", case));
+            let series = self.series(case, metric).ok();
+            Some((name, series.filter(|_| own_group == group)?))
+        }))
+    }
+
+    pub(crate) fn sheet(&self, name: &str) -> Sheet {
+        Sheet::new(name, &self.date, &self.machine, &self.tools)
     }
 }
 
@@ -126,41 +137,19 @@ impl Metric {
             Metric::Nanoseconds => "nanoseconds",
             Metric::Allocations => "allocations",
             Metric::Bytes => "bytes",
+            Metric::Own => "own",
+            Metric::Misses => "misses",
+            Metric::Held => "held",
         }
     }
 
-    pub fn instrument(self) -> Instrument {
+    pub(crate) fn unit(self) -> &'static str {
         match self {
-            Metric::Nanoseconds => Instrument::Times,
-            Metric::Instructions | Metric::Allocations | Metric::Bytes => Instrument::Counts,
+            Metric::Nanoseconds => "ns",
+            Metric::Misses => "cache misses",
+            Metric::Held => "bytes",
+            _ => self.name(),
         }
-    }
-}
-
-impl Reading {
-    pub fn exact(value: f64) -> Reading {
-        Reading {
-            value,
-            interval: None,
-        }
-    }
-
-    /// A value with an error bar from `low` to `high`.
-    pub fn within(value: f64, [low, high]: [f64; 2]) -> Reading {
-        let interval = Some([low, high]);
-        Reading { value, interval }
-    }
-
-    /// The value and the ends of its interval.
-    pub(crate) fn extent(self) -> [f64; 3] {
-        let [low, high] = self.interval.unwrap_or([self.value; 2]);
-        [low, self.value, high]
-    }
-}
-
-impl From<f64> for Reading {
-    fn from(value: f64) -> Reading {
-        Reading::exact(value)
     }
 }
 

@@ -1,33 +1,35 @@
-//! Results as tables, for the book and for the terminal.
+//! The short table with which a run closes.
 
-use std::collections::BTreeMap;
+use anyhow::Result;
 
-use crate::number::rounded;
-use crate::{Metric, Run};
+use crate::Metric::{Allocations, Instructions, Nanoseconds};
+use crate::catalogue::conclusion;
+use crate::{EXPERIMENTS, Run, Table, rounded};
 
-/// Each case at its smallest and largest size. The runs must be from one machine.
-pub fn summary(runs: &[Run]) -> String {
-    use Metric::{Allocations, Bytes, Instructions, Nanoseconds};
-    const COLUMNS: [Metric; 4] = [Instructions, Nanoseconds, Allocations, Bytes];
-
-    let mut rows = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for run in runs {
-        for case in run.points.chunk_by(|a, b| a.case == b.case) {
-            for point in [&case[0], &case[case.len() - 1]] {
-                let row = rows.entry((&run.experiment, &point.case, point.size));
-                row.or_default().extend(point.readings.clone());
+/// The runs must be from one machine.
+pub fn summary(runs: &[Run]) -> Result<String> {
+    let columns = [Nanoseconds, Instructions, Allocations];
+    let mut rows = Vec::new();
+    for experiment in EXPERIMENTS {
+        for &(case, size) in experiment.headlines {
+            let cells = columns.map(|metric| {
+                let mut own = runs.iter().filter(|run| run.experiment == experiment.name);
+                own.find_map(|run| Some(rounded(run.series(case, metric).ok()?.get(&size)?.value)))
+            });
+            if cells.iter().any(Option::is_some) {
+                let id = format!("{}/{case}/{size}", experiment.name);
+                rows.push([id].into_iter().chain(cells.map(Option::unwrap_or_default)));
             }
         }
     }
-    let line = |title: &str, cells: [String; 4]| {
-        let cells = String::from_iter(cells.map(|cell| format!("{cell:>14}")));
-        format!("{title:20}{cells}\n")
-    };
-    let mut table = line("", COLUMNS.map(|metric| metric.name().to_owned()));
-    for ((experiment, case, size), readings) in rows {
-        let cell = |metric| readings.get(&metric).map(|reading| rounded(reading.value));
-        let cells = COLUMNS.map(|metric| cell(metric).unwrap_or("-".into()));
-        table += &line(&format!("{experiment}/{case}/{size}"), cells);
+    let mut text = String::new();
+    if !rows.is_empty() {
+        let mut table = Table::new([""].into_iter().chain(columns.map(|metric| metric.name())));
+        rows.into_iter().for_each(|row| table.row(row));
+        text = table.to_string();
     }
-    table
+    for run in runs {
+        text.extend(conclusion(run)?.map(|line| format!("ctxtree against its peers: {line}\n")));
+    }
+    Ok(text)
 }
