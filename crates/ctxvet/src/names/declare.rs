@@ -63,7 +63,10 @@ pub fn file(
     };
     collector.visit_file(syntax);
     let mut found = collector.found;
-    (found.callbacks).retain(|name| !collector.variables.contains(name));
+    (found.values_used).retain(|(_, path)| match &path.segments[..] {
+        [name] => !collector.variables.contains(name),
+        _ => true,
+    });
     found.has_test_attribute = is_for_tests(&syntax.attrs);
     found
 }
@@ -375,7 +378,7 @@ impl Visit<'_> for Collector<'_> {
     }
 
     fn visit_expr_path(&mut self, value: &syn::ExprPath) {
-        let last = value.path.segments.last();
-        self.found.callbacks.extend(last.map(|it| name(&it.ident)));
+        let path = ItemPath::of(&value.path);
+        self.found.values_used.insert((self.scope, path));
     }
 }

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use crate::files::{self, File};
 use crate::package::Packages;
 use crate::source;
+use resolve::{Meaning, Namespace};
 
 pub use declare::is_for_tests;
 pub use known::Known;
@@ -90,8 +91,8 @@ struct Declarations {
     submodules: Vec<Submodule>,
     /// The types that implement a trait of a future, a stream or a guard.
     short_lived: Vec<(ScopeId, Shape)>,
-    /// The names of functions that are passed as values.
-    callbacks: HashSet<String>,
+    /// The paths that are used as values and not called. Those of functions are callbacks.
+    values_used: HashSet<(ScopeId, ItemPath)>,
     /// What each `extern crate` adds to the whole crate.
     crate_aliases: HashMap<String, String>,
     has_test_attribute: bool,
@@ -152,6 +153,7 @@ impl<'a> Index<'a> {
         index.gather_names();
         index.link_globs();
         index.describe_records();
+        index.find_callbacks();
         index
     }
 
@@ -172,16 +174,26 @@ impl<'a> Index<'a> {
     }
 
     fn gather_names(&mut self) {
-        for number in 0..self.files.len() {
-            let root = self.root_of(ScopeId::top(number)).file;
-            let file = &mut self.files[number];
-            (self.callbacks).extend(file.callbacks.drain().map(|name| (root, name)));
+        for file in &self.files {
             for scope in &file.scopes {
                 let tables = [&scope.types, &scope.values, &scope.imports];
                 self.declared
                     .extend(tables.into_iter().flat_map(HashMap::keys).cloned());
             }
         }
+    }
+
+    fn find_callbacks(&mut self) {
+        let callback = |(from, path): &(ScopeId, ItemPath)| {
+            let home = match self.query().path(*from, path, Namespace::Values) {
+                Meaning::Function(scope, _) => scope,
+                // Methods are not in the index, so this may be one.
+                _ => *from,
+            };
+            Some((self.root_of(home).file, path.segments.last()?.clone()))
+        };
+        let used = self.files.par_iter().flat_map_iter(|it| &it.values_used);
+        self.callbacks = used.filter_map(callback).collect();
     }
 
     pub fn top_of(&self, file: &File) -> ScopeId {

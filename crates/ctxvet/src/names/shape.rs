@@ -9,7 +9,7 @@ use super::name;
 /// Deeper parts of a type are not looked at.
 const MAX_DEPTH: usize = 12;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ItemPath {
     /// It begins with `::`.
     pub is_global: bool,
