@@ -5,6 +5,9 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Block, Expr, Macro, Pat, Stmt, Token};
 
+/// Each level is parsed afresh, so what lies deeper is only searched for names.
+const MAX_LEVELS: usize = 8;
+
 pub enum Input {
     Select(Vec<Branch>),
     Parts(Vec<Part>),
@@ -30,9 +33,11 @@ pub fn name(call: &Macro) -> String {
     last.map(|it| it.ident.to_string()).unwrap_or_default()
 }
 
-pub fn read(call: &Macro) -> Input {
+/// `level` is the number of macro calls around this one.
+pub fn read(call: &Macro, level: usize) -> Input {
     let (name, tokens) = (name(call), call.tokens.clone());
     if name.starts_with("select")
+        && level < MAX_LEVELS
         && let Ok(branches) = select.parse2(tokens.clone())
     {
         return Input::Select(branches);
@@ -40,12 +45,12 @@ pub fn read(call: &Macro) -> Input {
     // What these hold is not code of this place.
     let quoted = name.contains("quote") || name == "stringify" || name == "macro_rules";
     let mut parts = Vec::new();
-    split(tokens, !quoted, &mut parts);
+    split(tokens, if quoted { MAX_LEVELS } else { level }, &mut parts);
     Input::Parts(parts)
 }
 
-fn split(tokens: TokenStream, is_code: bool, parts: &mut Vec<Part>) {
-    if is_code {
+fn split(tokens: TokenStream, level: usize, parts: &mut Vec<Part>) {
+    if level < MAX_LEVELS {
         let parsed = (Punctuated::parse_terminated.parse2(tokens.clone()))
             .map(Part::Expressions)
             .or_else(|_| (Block::parse_within.parse2(tokens.clone())).map(Part::Statements));
@@ -55,7 +60,7 @@ fn split(tokens: TokenStream, is_code: bool, parts: &mut Vec<Part>) {
     }
     for token in tokens {
         match token {
-            TokenTree::Group(group) => split(group.stream(), is_code, parts),
+            TokenTree::Group(group) => split(group.stream(), level + 1, parts),
             TokenTree::Ident(word) => parts.push(Part::Word(crate::names::name(&word))),
             TokenTree::Literal(text) => {
                 parts.extend(captures(&text.to_string()).map(|name| Part::Word(name.into())));

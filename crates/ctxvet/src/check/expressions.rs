@@ -133,9 +133,10 @@ impl Walk<'_> {
         self.mention(&format!("{name}!"));
         // These return.
         self.body.flow.exits += usize::from(name == "bail" || name == "ready");
-        let outer = mem::replace(&mut self.body.in_macro, true);
+        let level = self.place.macro_level;
+        self.place.macro_level += 1;
         let first_mention = self.body.variables.mention_count();
-        match macros::read(call) {
+        match macros::read(call, level) {
             Input::Select(branches) => self.select(&branches),
             Input::Parts(parts) => {
                 // `pin!` and its like may declare or assign the variables that they mention.
@@ -145,7 +146,7 @@ impl Walk<'_> {
                 }
             }
         }
-        self.body.in_macro = outer;
+        self.place.macro_level = level;
         match name.as_str() {
             "format" | "concat" | "env" | "stringify" => Ty::Primitive,
             _ => Ty::Unknown,
@@ -211,7 +212,7 @@ impl Walk<'_> {
 
     fn literal(&mut self, literal: &Lit) -> Ty {
         match literal {
-            Lit::Str(text) if self.body.in_macro => {
+            Lit::Str(text) if self.place.macro_level > 0 => {
                 for captured in macros::captures(&text.value()) {
                     self.mention(captured);
                 }

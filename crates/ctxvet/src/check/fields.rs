@@ -25,7 +25,7 @@ impl Walk<'_> {
                 self.report(
                     Rule::ContextInStruct,
                     field.ty.span(),
-                    format!("`{owner}` stores a context, and may outlive the call that it is for"),
+                    format!("`{owner}` may outlive the context that it stores"),
                     "remove the field, and take `ctx: &Context` in each method that needs one",
                 );
             }

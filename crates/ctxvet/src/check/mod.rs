@@ -36,6 +36,7 @@ pub fn file(syntax: &syn::File, index: &Index, top: ScopeId) -> Vec<Finding> {
             is_conditional: false,
             own_type: Ty::Unknown,
             in_trait_impl: false,
+            macro_level: 0,
         },
         parameters: TypeParameters::default(),
         body: Body::default(),
@@ -64,6 +65,7 @@ struct Place {
     is_conditional: bool,
     own_type: Ty,
     in_trait_impl: bool,
+    macro_level: usize,
 }
 
 /// The function that is being walked.
@@ -76,7 +78,6 @@ struct Body {
     given_context: Option<String>,
     /// A temporary here is used up before its statement ends.
     temporaries_suffice: bool,
-    in_macro: bool,
     calls: usize,
     flow: Flow,
 }

@@ -58,6 +58,7 @@ pub fn file(
         scope: ScopeId::top(number),
         inline_modules: PathBuf::new(),
         in_tests: false,
+        macro_level: 0,
         parameters: TypeParameters::default(),
         variables: HashSet::new(),
     };
@@ -100,6 +101,7 @@ struct Collector<'a> {
     scope: ScopeId,
     inline_modules: PathBuf,
     in_tests: bool,
+    macro_level: usize,
     parameters: TypeParameters,
     variables: HashSet<String>,
 }
@@ -270,14 +272,16 @@ impl Collector<'_> {
     }
 
     fn macro_items(&mut self, call: &syn::Macro) {
-        let Input::Parts(parts) = macros::read(call) else {
+        let Input::Parts(parts) = macros::read(call, self.macro_level) else {
             return;
         };
+        self.macro_level += 1;
         for part in parts {
             if let Part::Statements(statements) = part {
                 statements.iter().for_each(|it| self.visit_stmt(it));
             }
         }
+        self.macro_level -= 1;
     }
 
     fn arguments<'e>(&mut self, callee: Option<&Ident>, arguments: impl Iterator<Item = &'e Expr>) {
