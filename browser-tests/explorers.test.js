@@ -111,7 +111,7 @@ test("the lookup: a count is the benchmark's, or says that it is not", async (t)
     const { page, figure, press, status } = await explore(t, "lookup");
     const keys = { oldest: "RequestId", missing: "DebugFlag", newest: "the newest value" };
     // At depth 1 the oldest is also the newest.
-    for (const point of points.filter(({ size }) => size > 1)) {
+    for (const point of points.filter((point) => point.size > 1 && point.case in keys)) {
         await press(keys[point.case]);
         await figure.getByRole("slider").fill(String(point.size));
         const count = point.readings.instructions.value.toLocaleString("en");

@@ -21,7 +21,7 @@ const QUICK: &str = "BENCHES_QUICK";
 /// The subject's side.
 pub fn with_clock(run: fn(Meter)) {
     let quick = env::var(QUICK).is_ok_and(|quick| quick == "true");
-    let (warm_up, measurement, samples) = if quick { (5, 15, 10) } else { (150, 500, 30) };
+    let (warm_up, measurement, samples) = if quick { (5, 15, 10) } else { (100, 400, 30) };
     let mut criterion = Criterion::default()
         .without_plots()
         .warm_up_time(Duration::from_millis(warm_up))

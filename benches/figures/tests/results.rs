@@ -135,6 +135,8 @@ fn a_run_that_cannot_be_drawn_replaces_nothing() {
 #[test]
 fn the_recorded_run_is_whole_and_from_one_machine() {
     let runs = open_all(Folder::recorded().path()).unwrap();
+    // `peers` and `shapes` have no counts.
+    assert_eq!(runs.len(), 2 * figures::EXPERIMENTS.len() - 2);
     assert!(runs.iter().all(|run| run.machine == runs[0].machine));
 }
 

@@ -24,14 +24,14 @@ pub fn lookup(run: &Run, sheet: &mut Sheet) -> Result<()> {
             depth(),
             (Axis::linear, "one lookup"),
         )?;
-        lines(
-            run,
-            sheet,
-            ("loop", metric),
-            depth(),
-            (Axis::linear, "one row"),
-        )?;
     }
+    lines(
+        run,
+        sheet,
+        ("loop", Nanoseconds),
+        depth(),
+        (Axis::linear, "one row"),
+    )?;
     for case in ["oldest", "missing", "newest"] {
         if let Ok(series) = run.series(case, Instructions) {
             let fit = Fit::of(&series)?;

@@ -87,6 +87,9 @@ pub fn slowdown(run: &Run, sheet: &mut Sheet) -> Result<()> {
         table.row([label(name), hidden]);
         plot = plot.series(&label(name), ratios);
     }
+    if let Some((_, item)) = unchecked.last_key_value() {
+        sheet.number("item", item.value);
+    }
     sheet.figure("slowdown", &plot)?;
     sheet.figure("hidden", &table)
 }

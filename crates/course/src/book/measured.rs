@@ -21,16 +21,16 @@ pub fn render(root: &Path, sheet: &str, name: &str) -> Result<String> {
     Sheet::open(root, sheet)?.render(name)
 }
 
-pub struct Sheet {
+struct Sheet {
     /// The path of its files, up to the first dot.
     stem: PathBuf,
-    pub entries: BTreeMap<String, String>,
+    entries: BTreeMap<String, String>,
 }
 
 impl Sheet {
     /// All of a sheet comes from one machine: this one, unless its sheet lacks something that the
     /// recorded one has, as it may after an update of the course.
-    pub fn open(root: &Path, name: &str) -> Result<Sheet> {
+    fn open(root: &Path, name: &str) -> Result<Sheet> {
         let [local, recorded] = folders(root).map(|folder| Sheet::read(folder.join(name)));
         match (local, recorded) {
             (Ok(local), Ok(recorded)) if !local.covers(&recorded) => Ok(recorded),
@@ -50,7 +50,7 @@ impl Sheet {
         (other.entries.keys()).all(|name| self.entries.contains_key(name))
     }
 
-    pub fn text(&self, name: &str) -> Result<&str> {
+    fn text(&self, name: &str) -> Result<&str> {
         let missing = || format!("{}.txt has no `{name}`", self.stem.display());
         Ok(self.entries.get(name).with_context(missing)?)
     }

@@ -9,7 +9,7 @@ mod tree;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-/// `measured` reads a file of the benchmarks' results.
+/// `measured` gives a named entry of a sheet of the benchmarks' results.
 pub fn render(
     kind: &str,
     output: &str,
@@ -22,8 +22,9 @@ pub fn render(
         "tree" => body(&tree::Graph::parse(output)?)?,
         "pipeline" => body(&pipeline::Runs::parse(output)?)?,
         "lookup" => {
-            let counts = cost::Counts::parse(&measured("lookup-counts.json", "")?)?;
-            let source = measured("lookup-counts", "source")?;
+            let number = |name: &str| measured("lookup-counts", name);
+            let counts = cost::Counts(&number);
+            let source = number("source")?;
             caption += &format!("\n\n<small>Instructions: {source}</small>");
             body(&lookup::Walks::parse(output, &counts)?)?
         }

@@ -1,4 +1,4 @@
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::*;
 
@@ -11,23 +11,25 @@ const PIPELINE: &str = "run | one | a ; b\nstep | a | a wrote\nprocess | a | run
 const LOOKUP: &str = "link | A | 1\nlink | A | 2\nlink | |\n\
                       walk | 1 | A | 1 | | 1\nwalk | 2 | A | 2 | 1 | 2\nwalk | 3 | A | 2 | 1 | 3 2\n";
 
-/// No case lies on a straight line, so a measured count differs from a fitted one.
-fn counts() -> String {
-    let mut points = Vec::new();
-    for (case, extra) in [("oldest", 0), ("newest", 100), ("missing", 200)] {
-        for (size, count) in [(2, 20), (4, 46), (6, 60)] {
-            let readings = json!({"instructions": {"value": count + extra}});
-            points.push(json!({"case": case, "size": size, "readings": readings}));
-        }
-    }
-    json!({"format": 1, "points": points}).to_string()
+/// Depths 4 and 6 were measured, and a measured count differs from a fitted one.
+fn counts(name: &str) -> Result<String> {
+    let (case, number) = name.split_once(".instructions.").unwrap_or((name, ""));
+    let extra = match case {
+        "oldest" => 0,
+        "newest" => 100,
+        "missing" => 200,
+        _ => return Ok("On a test machine.".to_owned()),
+    };
+    Ok(match number.split_once('-').unwrap() {
+        ("at", "4") => (46 + extra).to_string(),
+        ("at", "6") => "1,060".to_owned(),
+        ("fitted", size) => (size.parse::<u64>()? * 10 + 2 + extra).to_string(),
+        _ => bail!("no {name}"),
+    })
 }
 
 fn explorer(kind: &str, output: &str) -> Result<String, String> {
-    let measured = |file: &str, _: &str| match file {
-        "lookup-counts.json" => Ok(counts()),
-        _ => Ok("On a test machine.".to_owned()),
-    };
+    let measured = |_: &str, name: &str| counts(name);
     render(kind, output, "Caption", measured).map_err(|error| format!("{error:#}"))
 }
 
@@ -62,7 +64,7 @@ fn the_still_lookup_says_where_its_counts_come_from() {
 
 #[test]
 fn a_cost_is_measured_only_if_that_lookup_was_benchmarked() {
-    let counts = cost::Counts::parse(&counts()).unwrap();
+    let counts = cost::Counts(&counts);
     for (depth, found, asked, expected) in [
         (4, Some(1), 4, (46, true)),
         (4, Some(4), 1, (146, true)),
@@ -70,18 +72,12 @@ fn a_cost_is_measured_only_if_that_lookup_was_benchmarked() {
         (5, Some(1), 5, (52, false)),
         (5, Some(5), 1, (152, false)),
         (5, None, 5, (252, false)),
+        (6, Some(1), 6, (1060, true)),
         (6, Some(3), 4, (42, false)),
     ] {
         let cost = counts.cost(depth, found, asked).unwrap();
         assert_eq!((cost.instructions, cost.measured), expected);
     }
-}
-
-#[test]
-fn counts_of_another_format_are_refused() {
-    let later = counts().replace("\"format\":1", "\"format\":2");
-    let error = cost::Counts::parse(&later).err().unwrap();
-    assert!(format!("{error:#}").contains("not in format 1"));
 }
 
 #[test]
