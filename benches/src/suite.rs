@@ -136,7 +136,7 @@ impl Suite {
     fn keep(&mut self, instrument: Instrument, tools: &[String], points: Named) -> Result<()> {
         let machine = Machine::this_one()?;
         let quick = self.options.quick && instrument == Instrument::Times;
-        let warning = quick.then(|| "with --quick, too briefly to trust".to_owned());
+        let warning = quick.then(|| "timed too briefly to trust".to_owned());
         for experiment in figures::EXPERIMENTS {
             let own = points.iter().filter(|(name, _)| *name == experiment.name);
             let points = Vec::from_iter(own.map(|(_, point)| point.clone()));
