@@ -1,22 +1,9 @@
-//! Simulates a service that cancels perfectly, at twice its capacity.
+//! The share that was recorded as served in time, at twice the capacity and with a deadline.
 
-#[path = "parts/simulation.rs"]
-mod simulation;
+#[path = "parts/recorded.rs"]
+mod recorded;
 
-use std::time::Duration;
-
-use simulation::{Load, Strategy, simulate};
-
-#[tokio::main(flavor = "current_thread", start_paused = true)]
-async fn main() {
-    // ANCHOR: shown
-    let load = Load {
-        percent_of_capacity: 200,
-        percent_leaving: 30,
-        percent_stalling: 0,
-        budget: Some(Duration::from_millis(500)),
-    };
-    let report = simulate(Strategy::Context, load).await;
-    println!("{}% served", report.percent_served());
-    // ANCHOR_END: shown
+fn main() {
+    let served = recorded::nearest("doubled-deadline", [30, 50, 70]);
+    println!("about {served}%");
 }

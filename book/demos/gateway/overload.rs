@@ -1,19 +1,9 @@
-//! Simulates a pool whose clients leave, in a service that takes no notice.
+//! The p99 that was recorded for a service that takes no notice of departed clients.
 
-#[path = "parts/simulation.rs"]
-mod simulation;
+#[path = "parts/recorded.rs"]
+mod recorded;
 
-use simulation::{Load, Strategy, simulate};
-
-#[tokio::main(flavor = "current_thread", start_paused = true)]
-async fn main() {
-    // ANCHOR: shown
-    let load = Load {
-        percent_of_capacity: 120,
-        percent_leaving: 30,
-        ..Load::default()
-    };
-    let report = simulate(Strategy::Nothing, load).await;
-    println!("p99 of {} ms", report.p99_millis());
-    // ANCHOR_END: shown
+fn main() {
+    let p99 = recorded::nearest("real-none-p99", [150, 180, 2000]);
+    println!("about {p99} ms");
 }

@@ -1,0 +1,141 @@
+//! The run that the book tells its story from.
+
+mod sheet;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, ensure};
+use ctxtree::Context;
+use figures::{Folder, Machine};
+use serde::{Deserialize, Serialize};
+
+use crate::backends::Backends;
+use crate::experiment::{self, Comparison, Contender, Millis, Point, Trial};
+
+const FORMAT: u32 = 1;
+
+pub const SWEEP_LOADS: [f64; 7] = [0.9, 1.1, 1.2, 1.3, 1.4, 1.6, 2.0];
+pub const SWEEP_SHARES: [f64; 3] = [10.0, 30.0, 50.0];
+pub const SWEEP_DURATION: Millis = Millis(8000);
+
+/// All but `embedded` is on real servers.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Recording {
+    format: u32,
+    date: String,
+    machine: Machine,
+    pub embedded: Comparison,
+    pub real: Comparison,
+    pub slow: Comparison,
+    pub burst: Comparison,
+    pub sweep: Vec<Comparison>,
+}
+
+impl Recording {
+    pub async fn measure(ctx: &Context) -> Result<Recording> {
+        let point = Point::default();
+        experiment::allow_open_files(&point)?;
+        // Whatever can fail does so before the long wait.
+        let (date, machine) = (figures::today(), Machine::this_one()?);
+        let real = Backends::throwaway(point.limits.pool).await?;
+        let embedded = Backends::at(None, None, None)?;
+
+        let trials = trials(&point);
+        let embedded = experiment::run(ctx, &embedded, &trials[..1])
+            .await?
+            .remove(0);
+        let mut sweep = experiment::run(ctx, &real, &trials).await?;
+        let [real, slow, burst] = [(); 3].map(|()| sweep.remove(0));
+        for run in sweep
+            .iter_mut()
+            .flat_map(|each| each.strategies.values_mut())
+        {
+            // Nothing is drawn from these, and they would be most of the file.
+            run.service.timeline.clear();
+            run.p99_ms_by_second.clear();
+        }
+        Ok(Recording {
+            format: FORMAT,
+            date,
+            machine,
+            embedded,
+            real,
+            slow,
+            burst,
+            sweep,
+        })
+    }
+
+    pub fn open(folder: &Folder) -> Result<Recording> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+        let read = || {
+            let text = fs::read_to_string(file(folder))?;
+            let Header { format } = serde_json::from_str(&text)?;
+            ensure!(
+                format == FORMAT,
+                "it has format {format}, and this program reads {FORMAT}"
+            );
+            Ok(serde_json::from_str(&text)?)
+        };
+        read().with_context(|| format!("cannot read {}", file(folder).display()))
+    }
+
+    /// Stores it, and then draws it.
+    pub fn save(&self, folder: &Folder) -> Result<()> {
+        // With no sheets, this only prepares the folder.
+        folder.write(&[])?;
+        let (file, json) = (file(folder), serde_json::to_string(self)? + "\n");
+        let draft = file.with_extension("json.new");
+        let written = fs::write(&draft, json).and_then(|()| fs::rename(&draft, &file));
+        written.with_context(|| format!("cannot write {}", file.display()))?;
+        Recording::redraw(folder)
+    }
+
+    pub fn redraw(folder: &Folder) -> Result<()> {
+        folder.write(&[Recording::open(folder)?.sheet()?])
+    }
+}
+
+fn file(folder: &Folder) -> PathBuf {
+    folder.path().join("gateway-run.json")
+}
+
+/// The default point, the slow queries, the burst, and then the sweep.
+fn trials(default: &Point) -> Vec<Trial> {
+    use Contender::{Context, Deadline, DropOnly, None, Refusing};
+
+    let trial = |contenders: &[Contender], change: &dyn Fn(&mut Point)| {
+        let (mut point, contenders) = (default.clone(), contenders.to_vec());
+        change(&mut point);
+        Trial { point, contenders }
+    };
+    let all = Contender::STRATEGIES;
+    let mut trials = vec![
+        trial(&all, &|_| {}),
+        trial(&all, &|point| {
+            point.slow_percent = 2.0;
+            point.duration_ms = Millis(15_000);
+        }),
+        trial(&[&all[..], &[Refusing]].concat(), &|point| {
+            point.burst = true
+        }),
+    ];
+    for share in SWEEP_SHARES {
+        for load in SWEEP_LOADS {
+            let contenders: &[Contender] = match (share == default.leaving_percent, load) {
+                (false, _) => &[Context],
+                (true, 1.2 | 1.4..) => &[None, DropOnly, Context, Deadline, Refusing],
+                (true, _) => &[None, DropOnly, Context],
+            };
+            trials.push(trial(contenders, &|point| {
+                (point.load, point.leaving_percent) = (load, share);
+                point.duration_ms = SWEEP_DURATION;
+            }));
+        }
+    }
+    trials
+}
