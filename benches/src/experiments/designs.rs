@@ -58,7 +58,8 @@ fn request<S: Store>(lookups: usize, meter: Meter) {
 /// to show what an index is for, and a plain walk of its own to compare with.
 pub fn keyed(series: &str, run: fn(usize, Meter)) -> Case {
     let depths = &[1, 10, 25, 50, 100, 150, 200];
-    cases_of("designs")(&format!("keyed.{series}"), depths, WORK, run)
+    // Not counted: the standard map's seed is random, so its instructions differ from run to run.
+    cases_of("designs")(&format!("keyed.{series}"), depths, TIME, run)
 }
 
 /// The run of a [`keyed`] case for an answer to `performance/flat_lookup`: its oldest key.
