@@ -1,7 +1,6 @@
 //! Calling a function when a context ends.
 
 use std::fmt;
-use std::sync::Arc;
 use std::thread;
 
 use tokio::runtime::Handle;
@@ -12,6 +11,7 @@ use crate::listener::Listener;
 use crate::registry::Key;
 use crate::sync;
 use crate::tree::Node;
+use crate::up::Up;
 
 /// Keeps a callback of [`Context::after_done`] registered. Dropping it stops the
 /// callback.
@@ -31,7 +31,7 @@ pub struct AfterDone {
     /// Whoever takes the listener out of the node decides its fate: a cancel,
     /// the deadline's watcher, or `stop`. `None` if it ran at once.
     key: Option<Key>,
-    node: Arc<Node>,
+    node: Up<Node>,
     watcher: Option<CancelGuard>,
     /// The whole context, since a value may be what feeds it a token's cancel.
     _context: Context,
@@ -42,7 +42,7 @@ impl AfterDone {
         let node = context.node_or_endless();
         let listener = Listener::Callback(callback);
         let registered = match node.check(sync::now) {
-            Ok(()) => node.listen(listener),
+            Ok(()) => node.relay().listen(listener),
             Err(_) => Err(listener),
         };
         let key = registered.map_err(Listener::fire).ok();
@@ -78,7 +78,7 @@ impl AfterDone {
     /// assert!(!late.stop());
     /// ```
     pub fn stop(&self) -> bool {
-        let callback = self.key.and_then(|key| self.node.unlisten(key));
+        let callback = self.key.and_then(|key| self.node.relay().unlisten(key));
         // Only now, or the watcher would wake and find the callback still there.
         if let Some(watcher) = &self.watcher {
             watcher.cancel();
@@ -89,9 +89,9 @@ impl AfterDone {
 
 /// The tree has no timers, so somebody must wait for the deadline. The watcher
 /// ends with the context, or when the returned guard is cancelled.
-fn watch_deadline(context: &Context, node: Arc<Node>, key: Key) -> CancelGuard {
+fn watch_deadline(context: &Context, node: Up<Node>, key: Key) -> CancelGuard {
     let (watched, guard) = context.with_cancel();
-    let fire = move || node.unlisten(key).map(Listener::fire);
+    let fire = move || node.relay().unlisten(key).map(Listener::fire);
     match Handle::try_current() {
         Ok(runtime) => drop(runtime.spawn(async move {
             watched.done().await;

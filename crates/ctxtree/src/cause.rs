@@ -8,23 +8,40 @@ use std::sync::Arc;
 use crate::error::Error;
 
 pub(crate) type BoxError = Box<dyn StdError + Send + Sync>;
+/// The inner box keeps this pointer, and so every node, one word smaller.
+pub(crate) type SharedError = Arc<BoxError>;
 
 /// A cause before its kind is known.
 #[derive(Clone)]
 pub(crate) struct Reason {
     location: &'static Location<'static>,
-    /// The inner box keeps this pointer, and so every node, one word smaller.
-    error: Option<Arc<BoxError>>,
+    error: Option<SharedError>,
+}
+
+impl Default for Reason {
+    #[inline]
+    fn default() -> Reason {
+        Reason::here(None)
+    }
 }
 
 impl Reason {
+    #[inline]
     #[track_caller]
     pub(crate) fn here(error: Option<BoxError>) -> Reason {
         Reason::at(Location::caller(), error)
     }
 
+    #[inline]
     pub(crate) fn at(location: &'static Location<'static>, error: Option<BoxError>) -> Reason {
-        let error = error.map(Arc::new);
+        Reason::shared(location, error.map(Arc::new))
+    }
+
+    #[inline]
+    pub(crate) fn shared(
+        location: &'static Location<'static>,
+        error: Option<SharedError>,
+    ) -> Reason {
         Reason { location, error }
     }
 

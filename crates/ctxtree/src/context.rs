@@ -2,18 +2,18 @@
 
 use std::error::Error as StdError;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use crate::after_done::AfterDone;
-use crate::cause::{BoxError, Cause, Reason};
+use crate::cause::{Cause, Reason};
 use crate::done::Done;
 use crate::error::Error;
 use crate::guard::CancelGuard;
 use crate::run::Run;
 use crate::tree::Node;
+use crate::up::Up;
 use crate::values::Values;
 use crate::{sync, wait};
 
@@ -43,7 +43,7 @@ use crate::{sync, wait};
 #[derive(Clone)]
 pub struct Context {
     /// `None` if nothing can end this context.
-    pub(crate) node: Option<Arc<Node>>,
+    pub(crate) node: Up<Node>,
     pub(crate) values: Values,
 }
 
@@ -59,8 +59,8 @@ impl Context {
     /// ```
     pub const fn background() -> Context {
         Context {
-            node: None,
-            values: Values::EMPTY,
+            node: Up::NONE,
+            values: Values::NONE,
         }
     }
 
@@ -89,8 +89,9 @@ impl Context {
     /// ```
     #[track_caller]
     #[must_use = "this returns a new context, and dropping its guard cancels it"]
+    #[inline]
     pub fn with_cancel(&self) -> (Context, CancelGuard) {
-        self.child(None, None)
+        self.guarded(Node::child(&self.node, None, Reason::here(None)))
     }
 
     /// A child that also ends `timeout` from now. A timeout too long to represent
@@ -107,8 +108,9 @@ impl Context {
     /// ```
     #[track_caller]
     #[must_use = "this returns a new context, and dropping its guard cancels it"]
+    #[inline]
     pub fn with_timeout(&self, timeout: Duration) -> (Context, CancelGuard) {
-        self.child(sync::now().checked_add(timeout), None)
+        self.guarded(Node::with_timeout(&self.node, timeout, Reason::here(None)))
     }
 
     /// Like [`with_timeout`](Self::with_timeout), with the [`cause`](Self::cause)
@@ -130,7 +132,11 @@ impl Context {
         timeout: Duration,
         cause: impl Into<Box<dyn StdError + Send + Sync>>,
     ) -> (Context, CancelGuard) {
-        self.child(sync::now().checked_add(timeout), Some(cause.into()))
+        self.guarded(Node::with_timeout(
+            &self.node,
+            timeout,
+            Reason::here(Some(cause.into())),
+        ))
     }
 
     /// A child that also ends at `deadline`.
@@ -150,7 +156,11 @@ impl Context {
     #[track_caller]
     #[must_use = "this returns a new context, and dropping its guard cancels it"]
     pub fn with_deadline(&self, deadline: Instant) -> (Context, CancelGuard) {
-        self.child(Some(deadline), None)
+        self.guarded(Node::with_deadline(
+            &self.node,
+            deadline,
+            Reason::here(None),
+        ))
     }
 
     /// Like [`with_deadline`](Self::with_deadline), with the [`cause`](Self::cause)
@@ -172,7 +182,11 @@ impl Context {
         deadline: Instant,
         cause: impl Into<Box<dyn StdError + Send + Sync>>,
     ) -> (Context, CancelGuard) {
-        self.child(Some(deadline), Some(cause.into()))
+        self.guarded(Node::with_deadline(
+            &self.node,
+            deadline,
+            Reason::here(Some(cause.into())),
+        ))
     }
 
     /// A child that carries `value`, and shadows any value of that type above it.
@@ -192,6 +206,7 @@ impl Context {
     /// assert_eq!(parent.value(), Some(&Locale("en")));
     /// ```
     #[must_use = "this returns a new context, and leaves the old one as it is"]
+    #[inline]
     pub fn with_value<T: Send + Sync + 'static>(&self, value: T) -> Context {
         Context {
             node: self.node.clone(),
@@ -217,7 +232,7 @@ impl Context {
     #[must_use = "this returns a new context, and leaves the old one as it is"]
     pub fn without_cancel(&self) -> Context {
         Context {
-            node: None,
+            node: Up::NONE,
             values: self.values.clone(),
         }
     }
@@ -243,9 +258,10 @@ impl Context {
     #[track_caller]
     #[must_use = "this returns a new context, and leaves the old ones as they are"]
     pub fn merge(&self, other: &Context) -> Context {
-        let node = match [self.node.clone(), other.node.clone()] {
-            parents @ [Some(_), Some(_)] => Some(Node::new(parents, None, Reason::here(None))),
-            [first, second] => first.or(second),
+        let node = match (self.node.get(), other.node.get()) {
+            (None, _) => other.node.clone(),
+            (_, None) => self.node.clone(),
+            _ => Node::merge(&self.node, &other.node, Reason::here(None)),
         };
         let values = self.values.merge(&other.values);
         Context { node, values }
@@ -274,7 +290,7 @@ impl Context {
     /// ```
     #[inline]
     pub fn check(&self) -> Result<(), Error> {
-        let node = self.node.as_ref();
+        let node = self.node.get();
         node.map_or(Ok(()), |node| node.check(sync::now))
     }
 
@@ -310,7 +326,7 @@ impl Context {
     /// ```
     #[must_use]
     pub fn cause(&self) -> Option<Cause> {
-        self.node.as_ref()?.cause()
+        self.node.get()?.cause()
     }
 
     /// The earliest deadline of this context and its ancestors. A cancel does not
@@ -328,7 +344,7 @@ impl Context {
     /// ```
     #[must_use]
     pub fn deadline(&self) -> Option<Instant> {
-        self.node.as_ref()?.deadline()
+        self.node.get()?.deadline()
     }
 
     /// The time until the [`deadline`](Self::deadline), or zero once it has passed.
@@ -366,7 +382,7 @@ impl Context {
     #[inline]
     #[must_use]
     pub fn value<T: 'static>(&self) -> Option<&T> {
-        self.values.get()
+        self.values.lookup()
     }
 
     /// Waits until the context is done, and returns the error of
@@ -396,8 +412,9 @@ impl Context {
     /// assert_eq!(worker.await.unwrap(), Error::Canceled);
     /// # }
     /// ```
+    #[inline]
     pub fn done(&self) -> Done<'_> {
-        Done::new(self.node.as_ref())
+        Done::new(self.node.get())
     }
 
     /// Runs `future` until it finishes or the context is done.
@@ -430,6 +447,7 @@ impl Context {
     /// assert_eq!(ctx.run(async { 42 }).await, Err(Error::Canceled));
     /// # }
     /// ```
+    #[inline]
     pub fn run<F: IntoFuture>(&self, future: F) -> Run<'_, F::IntoFuture> {
         Run::new(future.into_future(), self.done())
     }
@@ -481,29 +499,23 @@ impl Context {
         AfterDone::new(self, Box::new(f))
     }
 
-    #[track_caller]
-    fn child(&self, deadline: Option<Instant>, cause: Option<BoxError>) -> (Context, CancelGuard) {
-        let (context, node) = self.unguarded_child(deadline, Reason::here(cause));
-        (context, CancelGuard::new(node))
+    #[inline]
+    pub(crate) fn guarded(&self, node: Up<Node>) -> (Context, CancelGuard) {
+        (self.with_node(node.clone()), CancelGuard::new(node))
     }
 
-    pub(crate) fn unguarded_child(
-        &self,
-        deadline: Option<Instant>,
-        origin: Reason,
-    ) -> (Context, Arc<Node>) {
-        let node = Node::new([self.node.clone(), None], deadline, origin);
-        let context = Context {
-            node: Some(node.clone()),
-            values: self.values.clone(),
-        };
-        (context, node)
+    #[inline]
+    pub(crate) fn with_node(&self, node: Up<Node>) -> Context {
+        let values = self.values.clone();
+        Context { node, values }
     }
 
     /// For a context that nothing can end, a node that nobody will cancel.
-    pub(crate) fn node_or_endless(&self) -> Arc<Node> {
-        let endless = || Node::new([None, None], None, Reason::here(None));
-        self.node.clone().unwrap_or_else(endless)
+    pub(crate) fn node_or_endless(&self) -> Up<Node> {
+        match self.node.get() {
+            Some(_) => self.node.clone(),
+            None => Node::child(&self.node, None, Reason::here(None)),
+        }
     }
 }
 

@@ -32,7 +32,7 @@ impl fmt::Debug for Context {
         if let Some(remaining) = self.remaining() {
             shown.field("remaining", &remaining);
         }
-        shown.field("chain", &Chain(self.node.as_deref()));
+        shown.field("chain", &Chain(self.node.get()));
         shown.field("values", &self.values.type_names());
         shown.finish()
     }

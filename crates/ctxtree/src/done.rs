@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{self, Poll, Waker, ready};
 use std::time::Duration;
 
@@ -13,7 +12,7 @@ use crate::error::Error;
 use crate::listener::Listener;
 use crate::registry::Key;
 use crate::sync;
-use crate::tree::Node;
+use crate::tree::{Node, Relay};
 
 pin_project! {
     /// The future returned by [`Context::done`](crate::Context::done).
@@ -44,7 +43,7 @@ pin_project! {
     /// ```
     #[must_use = "futures do nothing unless polled"]
     pub struct Done<'a> {
-        node: Option<&'a Arc<Node>>,
+        node: Option<&'a Node>,
         subscription: Option<Subscription<'a>>,
         // Started by the first poll that has to wait for a deadline.
         #[pin]
@@ -53,7 +52,8 @@ pin_project! {
 }
 
 impl<'a> Done<'a> {
-    pub(crate) fn new(node: Option<&'a Arc<Node>>) -> Self {
+    #[inline]
+    pub(crate) fn new(node: Option<&'a Node>) -> Self {
         Done {
             node,
             subscription: None,
@@ -61,6 +61,7 @@ impl<'a> Done<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.node.map_or(Ok(()), |node| node.check(sync::now))
     }
@@ -72,17 +73,15 @@ impl<'a> Done<'a> {
         this.timer.set(None);
     }
 
-    fn poll_ending(self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Error> {
-        if let Err(error) = self.check() {
-            return Poll::Ready(error);
-        }
+    /// Arranges to be woken, for a context that was live a moment ago.
+    pub(crate) fn subscribe(self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Error> {
         let mut this = self.project();
         let Some(node) = *this.node else {
             return Poll::Pending;
         };
 
         let subscription = this.subscription.as_ref();
-        if !subscription.is_some_and(|current| current.waker.will_wake(cx.waker())) {
+        if subscription.is_none_or(|current| current.waker != id_of(cx.waker())) {
             match Subscription::new(node, cx.waker()) {
                 Ok(subscription) => *this.subscription = Some(subscription),
                 Err(error) => return Poll::Ready(error),
@@ -108,7 +107,10 @@ impl Future for Done<'_> {
     type Output = Error;
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Error> {
-        let error = ready!(self.as_mut().poll_ending(cx));
+        let error = match self.check() {
+            Ok(()) => ready!(self.as_mut().subscribe(cx)),
+            Err(error) => error,
+        };
         self.release();
         Poll::Ready(error)
     }
@@ -122,18 +124,28 @@ impl fmt::Debug for Done<'_> {
 
 /// A waker's place among a node's listeners, given up on drop.
 pub(crate) struct Subscription<'a> {
-    node: &'a Node,
+    relay: &'a Relay,
     key: Key,
-    /// A copy, so that polling again from the same task takes no lock.
-    waker: Waker,
+    /// Names the waker that the relay holds, which is cheaper than a second clone.
+    /// While the context is live that waker is too, so no other has its address.
+    waker: WakerId,
+}
+
+type WakerId = (usize, usize);
+
+fn id_of(waker: &Waker) -> WakerId {
+    (
+        waker.data().addr(),
+        std::ptr::from_ref(waker.vtable()).addr(),
+    )
 }
 
 impl<'a> Subscription<'a> {
-    /// Fails if the node has ended since the caller last checked it.
-    pub(crate) fn new(node: &'a Arc<Node>, waker: &Waker) -> Result<Self, Error> {
-        let waker = waker.clone();
-        match node.listen(Listener::Waker(waker.clone())) {
-            Ok(key) => Ok(Subscription { node, key, waker }),
+    pub(crate) fn new(node: &'a Node, waker: &Waker) -> Result<Self, Error> {
+        let clone = waker.clone();
+        let waker = id_of(&clone);
+        match node.add_waiter(Listener::Waker(clone)) {
+            Ok((relay, key)) => Ok(Subscription { relay, key, waker }),
             Err(_) => Err(node.settle()),
         }
     }
@@ -141,6 +153,6 @@ impl<'a> Subscription<'a> {
 
 impl Drop for Subscription<'_> {
     fn drop(&mut self) {
-        self.node.unlisten(self.key);
+        self.relay.unlisten(self.key);
     }
 }

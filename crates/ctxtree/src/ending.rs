@@ -26,15 +26,17 @@ impl Ending {
 
     /// Stamps a cancel. Every cancel needs a stamp, even one of a lone leaf: a
     /// merge made afterwards must still know which of its parents ended first.
-    pub(crate) fn cancel(reason: Reason) -> Ending {
+    #[inline]
+    pub(crate) fn stamp() -> (Instant, u64) {
         // The ticket comes first: it publishes the doomed states before the
         // clock is read.
         let ticket = sync::next_ticket();
-        Ending {
-            at: sync::now(),
-            ticket,
-            reason,
-        }
+        (sync::now(), ticket)
+    }
+
+    #[inline]
+    pub(crate) fn cancel(at: Instant, ticket: u64, reason: Reason) -> Ending {
+        Ending { at, ticket, reason }
     }
 
     pub(crate) fn at(&self) -> Instant {

@@ -3,15 +3,14 @@
 use std::error::Error as StdError;
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::sync::Arc;
 
-use crate::cause::{BoxError, Reason};
 use crate::tree::Node;
+use crate::up::Up;
 
 /// Cancels its context, and all that derive from it, when told to or dropped.
 ///
 /// Bind it to a name. `let (ctx, _) = ...` drops the guard, and so cancels the
-/// context, at once. To cancel from several places, put the guard in an [`Arc`].
+/// context, at once. To cancel from several places, put the guard in an `Arc`.
 ///
 /// # Examples
 ///
@@ -25,11 +24,12 @@ use crate::tree::Node;
 /// ```
 #[must_use = "dropping the guard cancels its context"]
 pub struct CancelGuard {
-    node: Arc<Node>,
+    node: Up<Node>,
 }
 
 impl CancelGuard {
-    pub(crate) fn new(node: Arc<Node>) -> CancelGuard {
+    #[inline]
+    pub(crate) fn new(node: Up<Node>) -> CancelGuard {
         CancelGuard { node }
     }
 
@@ -50,8 +50,9 @@ impl CancelGuard {
     /// guard.cancel();
     /// assert!(child.is_done());
     /// ```
+    #[inline]
     pub fn cancel(&self) {
-        self.cancel_because(None);
+        self.node.cancel(None);
     }
 
     /// Like [`cancel`](Self::cancel), with an error for
@@ -68,15 +69,12 @@ impl CancelGuard {
     /// assert_eq!(ctx.cause().unwrap().to_string(), "first");
     /// ```
     pub fn cancel_with(&self, cause: impl Into<Box<dyn StdError + Send + Sync>>) {
-        self.cancel_because(Some(cause.into()));
-    }
-
-    fn cancel_because(&self, error: Option<BoxError>) {
-        self.node.cancel(Reason::at(self.node.location(), error));
+        self.node.cancel(Some(cause.into()));
     }
 }
 
 impl Drop for CancelGuard {
+    #[inline]
     fn drop(&mut self) {
         self.cancel();
     }

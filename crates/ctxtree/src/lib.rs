@@ -19,10 +19,12 @@ mod run;
 mod scope;
 #[cfg(feature = "tower")]
 pub mod server;
+mod spares;
 mod sync;
 #[cfg(feature = "tokio-util")]
 mod token;
 mod tree;
+mod up;
 mod values;
 mod wait;
 

@@ -5,20 +5,23 @@
 //! wake-ups and callbacks come in the same order on every run.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 
-/// Never reused within one registry, so a stale key finds nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Key(u64);
+pub(crate) struct Key(NonZeroU64);
 
 pub(crate) struct Registry<T> {
-    entries: BTreeMap<Key, T>,
+    /// Older than all of `rest`. Most registries have one entry, and allocate nothing.
+    first: Option<(Key, T)>,
+    rest: BTreeMap<Key, T>,
     issued: u64,
 }
 
 impl<T> Default for Registry<T> {
     fn default() -> Self {
         Registry {
-            entries: BTreeMap::new(),
+            first: None,
+            rest: BTreeMap::new(),
             issued: 0,
         }
     }
@@ -26,21 +29,34 @@ impl<T> Default for Registry<T> {
 
 impl<T> Registry<T> {
     pub(crate) fn insert(&mut self, entry: T) -> Key {
+        let key = Key(NonZeroU64::MIN.saturating_add(self.issued));
         self.issued += 1;
-        let key = Key(self.issued);
-        self.entries.insert(key, entry);
+        if self.first.is_none() && self.rest.is_empty() {
+            self.first = Some((key, entry));
+        } else {
+            self.rest.insert(key, entry);
+        }
         key
     }
 
     pub(crate) fn remove(&mut self, key: Key) -> Option<T> {
-        self.entries.remove(&key)
+        match self.first.take_if(|(first, _)| *first == key) {
+            Some((_, entry)) => Some(entry),
+            None => self.rest.remove(&key),
+        }
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
-        self.entries.values()
+    pub(crate) fn move_into(&mut self, entries: &mut Vec<T>) {
+        entries.extend(self.first.take().map(|(_, entry)| entry));
+        if !self.rest.is_empty() {
+            entries.extend(std::mem::take(&mut self.rest).into_values());
+        }
     }
+}
 
-    pub(crate) fn take_all(&mut self) -> impl Iterator<Item = T> + use<T> {
-        std::mem::take(&mut self.entries).into_values()
+impl<T: Clone> Registry<T> {
+    pub(crate) fn copy_into(&self, entries: &mut Vec<T>) {
+        entries.extend(self.first.iter().map(|(_, entry)| entry.clone()));
+        entries.extend(self.rest.values().cloned());
     }
 }

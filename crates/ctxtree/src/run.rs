@@ -56,7 +56,7 @@ impl<F: Future> Future for Run<'_, F> {
             Err(error) => Err(error),
             Ok(Poll::Ready(output)) => Ok(output),
             // Only now is it worth a waker and a timer.
-            Ok(Poll::Pending) => Err(ready!(this.done.as_mut().poll(cx))),
+            Ok(Poll::Pending) => Err(ready!(this.done.as_mut().subscribe(cx))),
         };
         this.future.set(None);
         this.done.release();

@@ -1,7 +1,7 @@
 //! The bridge to and from tokio-util's `CancellationToken`.
 
 use std::pin::Pin;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::task::{self, Wake, Waker};
 
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
@@ -10,6 +10,7 @@ use crate::after_done::AfterDone;
 use crate::cause::Reason;
 use crate::context::Context;
 use crate::tree::Node;
+use crate::up::Up;
 
 impl Context {
     /// A child that is also cancelled by `token`. Needs the feature `tokio-util`.
@@ -32,9 +33,9 @@ impl Context {
     #[track_caller]
     #[must_use = "this returns a new context, and leaves the old one as it is"]
     pub fn with_token(&self, token: &CancellationToken) -> Context {
-        let (context, node) = self.unguarded_child(None, Reason::here(None));
+        let context = self.with_node(Node::child(&self.node, None, Reason::here(None)));
         // The token's future is polled once, with a waker that cancels the node.
-        let waker = Waker::from(Arc::new(CancelOnWake(Arc::downgrade(&node))));
+        let waker = Waker::from(Arc::new(CancelOnWake(context.node.clone())));
         let mut cancelled = Box::pin(token.clone().cancelled_owned());
         let mut cx = task::Context::from_waker(&waker);
         if cancelled.as_mut().poll(&mut cx).is_ready() {
@@ -80,14 +81,12 @@ struct TokenWatch {
     _future: Pin<Box<WaitForCancellationFutureOwned>>,
 }
 
-struct CancelOnWake(Weak<Node>);
+struct CancelOnWake(Up<Node>);
 
 impl Wake for CancelOnWake {
     fn wake(self: Arc<Self>) {
-        if let Some(node) = self.0.upgrade() {
-            let location = node.location();
-            let cause = format!("the token given to the context at {location} was cancelled");
-            node.cancel(Reason::at(location, Some(cause.into())));
-        }
+        let location = self.0.location();
+        let cause = format!("the token given to the context at {location} was cancelled");
+        self.0.cancel(Some(cause.into()));
     }
 }

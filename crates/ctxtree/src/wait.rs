@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::sync::{self, Condvar, Mutex};
 use crate::tree::Node;
 
-pub(crate) fn wait(node: &Arc<Node>) -> Error {
+pub(crate) fn wait(node: &Node) -> Error {
     if let Err(error) = node.check(sync::now) {
         return error;
     }

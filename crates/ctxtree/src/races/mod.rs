@@ -14,6 +14,7 @@ use std::time::Duration;
 use loom::future::block_on;
 use loom::thread::{JoinHandle, spawn};
 
+use crate::listener::Listener;
 use crate::{CancelGuard, Context, Error};
 
 const SECOND: Duration = Duration::from_secs(1);
@@ -94,6 +95,46 @@ fn cancel_against_done() {
 }
 
 #[test]
+fn a_leafs_own_cancel_against_a_waiter_that_lodges_with_the_parent() {
+    model(|| {
+        let (root, _guard) = root();
+        let (leaf, guard) = root.with_cancel();
+        let canceller = cancel_elsewhere(guard, "leaf");
+        assert_eq!(block_on(leaf.done()), Error::Canceled);
+        canceller.join().unwrap();
+    });
+}
+
+#[test]
+fn two_cancels_meet_at_a_lodger_while_a_second_waiter_arrives() {
+    model(|| {
+        let (root, root_guard) = root();
+        let (leaf, guard) = root.with_cancel();
+        let (wakes, wake) = counter();
+        let lodged = leaf.node.add_waiter(Listener::Callback(Box::new(wake)));
+        assert!(lodged.is_ok());
+        let canceller = cancel_elsewhere(root_guard, "root");
+        let (calls, call) = counter();
+        let _handle = leaf.after_done(call);
+        guard.cancel();
+        canceller.join().unwrap();
+        assert_eq!((wakes.load(SeqCst), calls.load(SeqCst)), (1, 1));
+    });
+}
+
+#[test]
+fn a_leafs_own_cancel_against_its_first_child() {
+    model(|| {
+        let (root, _guard) = root();
+        let (leaf, guard) = root.with_cancel();
+        let canceller = cancel_elsewhere(guard, "leaf");
+        let (below, _guards) = grandchild(&leaf);
+        canceller.join().unwrap();
+        assert_eq!(cause(&below).unwrap(), "leaf");
+    });
+}
+
+#[test]
 fn cancel_against_a_check_and_a_wait() {
     model(|| {
         let (root, guard) = root();
@@ -141,12 +182,13 @@ fn cancel_against_drop() {
         let merged = root.merge(&root);
         let dropped = grandchild(&merged);
         let (kept, _guards) = grandchild(&root);
-        let node = Arc::downgrade(merged.node.as_ref().unwrap());
+        let relay = merged.node.shared_relay();
         let canceller = cancel_elsewhere(guard, "root");
         drop((merged, dropped));
         canceller.join().unwrap();
         assert_eq!(cause(&kept).unwrap(), "root");
-        assert_eq!((node.strong_count(), node.weak_count()), (0, 0));
+        // The merge is gone, and the root has forgotten it.
+        assert!(relay.is_unique());
     });
 }
 

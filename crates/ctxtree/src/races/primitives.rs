@@ -1,10 +1,10 @@
 //! loom's stand-ins for what `sync` takes from the standard library and tokio.
 //!
-//! loom has no `Weak`, so nodes stay in the standard `Arc`. That hides the
-//! ordering a reference count gives, which only makes these tests stricter.
+//! loom does not see triomphe's `Arc`. That hides the ordering a reference count
+//! gives, which only makes these tests stricter.
 
 use std::sync::LazyLock;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
 use loom::sync::atomic::AtomicU64;
@@ -31,4 +31,35 @@ pub(crate) fn advance_one_second() {
 /// Creating a static orders threads, so it is done before there are any.
 pub(crate) fn start() {
     let _ = (&*TICKETS, &*SECONDS);
+}
+
+/// loom has none. The tree fills one only under a lock, so a flag is all that it takes.
+pub(crate) struct OnceLock<T> {
+    filled: AtomicBool,
+    cell: std::sync::OnceLock<T>,
+}
+
+impl<T> Default for OnceLock<T> {
+    fn default() -> Self {
+        let (filled, cell) = Default::default();
+        OnceLock { filled, cell }
+    }
+}
+
+impl<T> OnceLock<T> {
+    pub(crate) fn get(&self) -> Option<&T> {
+        self.filled.load(Acquire).then(|| self.cell.get())?
+    }
+
+    pub(crate) fn get_or_init(&self, make: impl FnOnce() -> T) -> &T {
+        self.get().unwrap_or_else(|| {
+            assert!(self.cell.set(make()).is_ok(), "two threads filled it");
+            self.filled.store(true, Release);
+            self.cell.get().unwrap()
+        })
+    }
+
+    pub(crate) fn take(&mut self) -> Option<T> {
+        self.cell.take()
+    }
 }

@@ -18,7 +18,8 @@ use crate::cause::Reason;
 use crate::context::Context;
 use crate::grpc_timeout;
 use crate::guard::CancelGuard;
-use crate::sync;
+use crate::tree::Node;
+use crate::up::Up;
 
 /// A tower layer that gives each request a [`Context`].
 ///
@@ -68,9 +69,9 @@ impl ContextLayer {
     /// ```
     #[track_caller]
     pub fn new(time_limit: Duration) -> ContextLayer {
-        let (root, node) = Context::background().unguarded_child(None, Reason::here(None));
+        let node = Node::child(&Up::NONE, None, Reason::here(None));
         ContextLayer {
-            root,
+            root: Context::background().with_node(node.clone()),
             shutdown: Shutdown::new(node),
             time_limit,
             location: Location::caller(),
@@ -117,8 +118,7 @@ impl ContextLayer {
         let merged = outer.map(|outer| outer.merge(&self.root));
         let parent = merged.as_ref().unwrap_or(&self.root);
         let origin = Reason::at(self.location, Some(end.into()));
-        let (context, node) = parent.unguarded_child(sync::now().checked_add(timeout), origin);
-        (context, CancelGuard::new(node))
+        parent.guarded(Node::with_timeout(&parent.node, timeout, origin))
     }
 }
 

@@ -1,12 +1,11 @@
 //! Ending every request at once.
 
 use std::fmt;
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::end::RequestEnd;
-use crate::cause::Reason;
 use crate::tree::Node;
+use crate::up::Up;
 
 /// Ends the requests of a [`ContextLayer`](super::ContextLayer), with the cause
 /// [`RequestEnd::Shutdown`]. Dropping it does nothing.
@@ -38,11 +37,11 @@ use crate::tree::Node;
 #[derive(Clone)]
 pub struct Shutdown {
     /// Not a guard: requests may outlive the layer and every handle.
-    root: Arc<Node>,
+    root: Up<Node>,
 }
 
 impl Shutdown {
-    pub(super) fn new(root: Arc<Node>) -> Shutdown {
+    pub(super) fn new(root: Up<Node>) -> Shutdown {
         Shutdown { root }
     }
 
@@ -81,8 +80,7 @@ impl Shutdown {
     /// layer.shutdown().cancel();
     /// ```
     pub fn cancel(&self) {
-        let cause = Some(RequestEnd::Shutdown.into());
-        self.root.cancel(Reason::at(self.root.location(), cause));
+        self.root.cancel(Some(RequestEnd::Shutdown.into()));
     }
 }
 

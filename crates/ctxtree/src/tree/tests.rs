@@ -1,17 +1,23 @@
 //! What can only be seen from inside the tree.
 
+use std::pin::pin;
+use std::task::{self, Waker};
 use std::thread;
 use std::time::Duration;
 
 use super::*;
 use crate::Context;
 
-fn node(ctx: &Context) -> &Arc<Node> {
-    ctx.node.as_ref().unwrap()
+fn node(ctx: &Context) -> &Up<Node> {
+    &ctx.node
 }
 
 fn children(ctx: &Context) -> usize {
-    sync::lock(&node(ctx).inner).links().children.iter().count()
+    let mut children = Vec::new();
+    sync::lock(&node(ctx).relay().members)
+        .children
+        .copy_into(&mut children);
+    children.len()
 }
 
 #[test]
@@ -21,19 +27,16 @@ fn many_threads_check_a_live_context_with_no_lock_and_no_write() {
     let nodes = [node(&parent), node(&ctx)];
     let shared_words = || {
         nodes.map(|node| {
-            let flags = [&node.linked, &node.swept].map(|flag| flag.load(Acquire));
-            (
-                node.state.load(Acquire),
-                flags,
-                Arc::strong_count(node),
-                Arc::weak_count(node),
-            )
+            let relay = node.relay.get();
+            let flags = relay.map(|relay| (relay.is_doomed(), relay.is_swept(), Arc::count(relay)));
+            (node.state.load(Acquire), flags, node.owners())
         })
     };
     let before = shared_words();
 
     // A check that took a lock would never return.
     let _locks = nodes.map(|node| sync::lock(&node.inner));
+    let _lock = sync::lock(&node(&parent).relay().members);
     thread::scope(|threads| {
         for _ in 0..4 {
             threads.spawn(|| {
@@ -64,4 +67,15 @@ fn a_leaf_of_a_cancelled_parent_is_checked_with_no_lock() {
     guard.cancel();
     let _locks = [node(&parent), node(&ctx)].map(|node| sync::lock(&node.inner));
     assert_eq!(ctx.check(), Err(Error::Canceled));
+}
+
+#[test]
+fn only_a_leafs_second_waiter_gives_it_a_relay() {
+    let (parent, _guard) = Context::background().with_cancel();
+    let (ctx, _guard) = parent.with_cancel();
+    let mut cx = task::Context::from_waker(Waker::noop());
+    for expected in [false, true] {
+        assert!(pin!(ctx.done()).poll(&mut cx).is_pending());
+        assert_eq!(node(&ctx).relay.get().is_some(), expected);
+    }
 }

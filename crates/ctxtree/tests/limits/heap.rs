@@ -16,6 +16,14 @@ fn start_waiting(ctx: &Context) {
     assert!(pin!(ctx.done()).poll(&mut cx).is_pending());
 }
 
+/// Fills this thread's spares, which belong to no parent, so that they cannot grow.
+fn fill_spares() {
+    let ctx = Context::background();
+    drop(Vec::from_iter(
+        (0..1000).map(|_| ctx.with_value(0_u8).with_cancel()),
+    ));
+}
+
 /// A first, small round lets the parent allocate its own empty lists.
 fn assert_nothing_is_left(count: usize, round: impl Fn(&Context, usize)) {
     let (parent, _guard) = Context::background().with_cancel();
@@ -38,6 +46,7 @@ fn a_million_children_come_and_go() {
 fn a_burst_is_given_back_although_its_newest_child_stays() {
     let (parent, _guard) = Context::background().with_cancel();
     let mut kept = None;
+    fill_spares();
     let left = measure(|| {
         let mut burst = Vec::from_iter((0..50_000).map(|_| parent.with_cancel()));
         burst.iter().for_each(|(child, _)| start_waiting(child));
@@ -93,28 +102,58 @@ fn contexts_under_a_long_lived_token() {
 }
 
 #[test]
-fn the_common_calls_allocate_once_or_not_at_all() {
-    // ctxvet: allow(primitive-value) any value will do here
-    let (parent, _guard) = Context::background().with_value(1_u8).with_cancel();
-    let allocations = |call: &dyn Fn()| measure(call).count_total;
-    assert_eq!(allocations(&|| drop(parent.with_cancel())), 1);
-    assert_eq!(allocations(&|| drop(parent.with_timeout(HOUR))), 1);
-    // ctxvet: allow(primitive-value) any value will do here
-    assert_eq!(allocations(&|| drop(parent.with_value(2_u16))), 1);
-    assert_eq!(allocations(&|| drop(parent.without_cancel())), 0);
-    assert_eq!(
-        allocations(&|| drop(parent.merge(&parent.without_cancel()))),
-        0
-    );
-    assert_eq!(
-        allocations(&|| _ = (parent.check(), parent.value::<u8>())),
-        0
-    );
+fn a_thread_keeps_few_spares_and_no_large_value() {
+    let small = measure(fill_spares).bytes_current;
+    assert!(small < 10_000, "{small}");
+    let large = measure(|| drop(Context::background().with_value([0_u8; 1000])));
+    assert!(large.bytes_current <= 0, "{large:?}");
+}
+
+#[test]
+fn a_threads_second_request_allocates_only_the_way_down() {
+    let (server, _guard) = Context::background().with_cancel();
+    let request = || {
+        let ctx = server.with_value(1_u8).with_value(2_u16);
+        let (ctx, _guard) = ctx.with_timeout(HOUR);
+        for _ in 0..3 {
+            let (call, _guard) = ctx.merge(&ctx.without_cancel()).with_timeout(HOUR);
+            assert_eq!((call.check(), call.value()), (Ok(()), Some(&1_u8)));
+        }
+    };
+    request();
+    assert_eq!(measure(request).count_total, 1);
+}
+
+#[test]
+fn a_list_is_indexed_only_when_it_is_long_and_much_searched() {
+    let list = |depth| {
+        (1..depth).fold(Context::background().with_value(0_u8), |ctx, _| {
+            ctx.with_value(0_u16)
+        })
+    };
+    let search = |ctx: &Context, times| {
+        measure(|| (0..times).for_each(|_| assert!(ctx.value::<u8>().is_some()))).count_total
+    };
+    assert_eq!(search(&list(10), 1000), 0);
+    let long = list(50);
+    assert_eq!(search(&long, 10), 0);
+    assert_ne!(search(&long, 100), 0);
+    assert_eq!(search(&long, 1000), 0);
+
+    // No request is searched twice, and the base that they share is indexed all the same.
+    let base = list(50);
+    let mut requests = (0..100).map(|_| search(&base.with_value(0_u32), 1));
+    assert!(requests.any(|allocations| allocations > 0));
 }
 
 #[test]
 fn a_live_timeout_takes_under_172_bytes() {
+    const COUNT: u64 = 10_000;
     let (parent, _guard) = Context::background().with_cancel();
-    let bytes = measure(|| drop(parent.with_timeout(HOUR))).bytes_max;
-    assert!(bytes < 172, "{bytes}");
+    let all = measure(|| {
+        drop(Vec::from_iter(
+            (0..COUNT).map(|_| parent.with_timeout(HOUR)),
+        ))
+    });
+    assert!(all.bytes_max / COUNT < 172, "{all:?}");
 }

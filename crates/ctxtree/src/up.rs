@@ -1,0 +1,105 @@
+//! The pointer by which a child keeps its ancestors alive.
+//!
+//! A change to a reference count is most of what deriving a context costs, so
+//! this makes as few as it can. triomphe's `Arc` has no weak count to change, and
+//! the last owner can see that it is the last with a plain read.
+
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::thread::LocalKey;
+
+use triomphe::{Arc, UniqueArc};
+
+use crate::spares::{self, Spares};
+
+/// `drop` leaves `None` behind, which needs no second destructor.
+pub(crate) struct Up<T: Ancestor>(ManuallyDrop<Option<Arc<T>>>);
+
+pub(crate) trait Ancestor: Default + 'static {
+    const SPARES: &'static LocalKey<Spares<Self>>;
+
+    /// Makes one that has lost its last owner as good as new, except for the
+    /// parents, which it points out for the caller to take.
+    fn empty(&mut self) -> &mut [Up<Self>; 2];
+}
+
+impl<T: Ancestor> Up<T> {
+    pub(crate) const NONE: Up<T> = Up(ManuallyDrop::new(None));
+
+    #[inline(always)]
+    pub(crate) fn new(fill: impl FnOnce(&mut T)) -> Up<T> {
+        let mut ancestor = spares::take(T::SPARES).unwrap_or_else(allocate);
+        fill(&mut ancestor);
+        Up(ManuallyDrop::new(Some(ancestor.shareable())))
+    }
+
+    #[inline]
+    pub(crate) fn get(&self) -> Option<&T> {
+        self.0.as_deref()
+    }
+
+    pub(crate) fn owners(&self) -> usize {
+        self.0.as_ref().map_or(0, Arc::strong_count)
+    }
+
+    #[inline]
+    fn take_if_last(&mut self) -> Option<UniqueArc<T>> {
+        Arc::try_unique(self.0.take()?).map_or_else(Arc::into_unique, Some)
+    }
+}
+
+/// For a pointer that is known not to be `NONE`.
+impl<T: Ancestor> Deref for Up<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.get().expect("this pointer was made by `Up::new`")
+    }
+}
+
+impl<T: Ancestor> Default for Up<T> {
+    #[inline]
+    fn default() -> Up<T> {
+        Up::NONE
+    }
+}
+
+impl<T: Ancestor> Clone for Up<T> {
+    #[inline]
+    fn clone(&self) -> Up<T> {
+        Up(self.0.clone())
+    }
+}
+
+impl<T: Ancestor> Drop for Up<T> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(last) = self.take_if_last() {
+            release_all(last);
+        }
+    }
+}
+
+#[inline(never)]
+fn allocate<T: Default>() -> UniqueArc<T> {
+    UniqueArc::new(T::default())
+}
+
+/// A loop, where destructors that called each other would overflow the stack.
+#[inline(never)]
+fn release_all<T: Ancestor>(mut last: UniqueArc<T>) {
+    let mut later = Vec::new();
+    loop {
+        let [first, second] = last.empty();
+        if let Some(second) = second.take_if_last() {
+            later.push(second);
+        }
+        let first = first.take_if_last();
+        spares::keep(T::SPARES, last);
+        match first.or_else(|| later.pop()) {
+            Some(next) => last = next,
+            None => return,
+        }
+    }
+}
