@@ -1,5 +1,7 @@
 //! Rule 11: what stays on the heap under a long-lived parent.
 
+// ctxvet: allow-in-file(primitive-value) any value will do here
+
 use std::pin::pin;
 use std::task::{self, Waker};
 use std::time::Duration;
