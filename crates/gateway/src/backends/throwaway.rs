@@ -191,7 +191,9 @@ fn installed(program: &str, product: &str, package: &str) -> Result<PathBuf> {
     Ok(std::path::absolute(found)?)
 }
 
+/// Runs a short program to its end, even after Ctrl-C, so that nothing of it is left writing.
 fn output(command: &mut Command) -> Result<String> {
+    command.process_group(0);
     let program = command.get_program().display().to_string();
     let output = (command.output()).with_context(|| format!("cannot run {program}"))?;
     let complaint = String::from_utf8_lossy(&output.stderr);

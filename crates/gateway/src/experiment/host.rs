@@ -41,7 +41,11 @@ pub struct Host {
 
 impl Host {
     pub async fn start(setup: &Setup) -> Result<Host> {
-        let mut process = Command::new(env::current_exe()?)
+        let mut command = Command::new(env::current_exe()?);
+        // Out of Ctrl-C's reach, so that its end is never mistaken for a failure.
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut process = command
             .arg("host")
             .env_remove("GATEWAY_POSTGRES")
             .env_remove("GATEWAY_REDIS")

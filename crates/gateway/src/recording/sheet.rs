@@ -37,23 +37,23 @@ impl Recording {
         use Contender::{Context, Deadline, DropOnly, None, Refusing};
 
         let time = || Axis::linear("time", "s");
-        let in_flight = |runs: &Comparison, contenders: &[Contender], every: usize| {
-            let point = |moment: &Moment| (seconds(moment), moment.in_flight as f64);
-            let plot = Plot::new(time(), Axis::linear("in flight", "requests"));
-            lines(plot, runs, contenders, |run| {
-                run.service
-                    .timeline
-                    .iter()
-                    .step_by(every)
-                    .map(point)
-                    .collect()
-            })
-        };
-        sheet.figure(
-            "in-flight",
-            &in_flight(&self.real, &[None, DropOnly, Context], 4),
-        )?;
-        let burst = in_flight(&self.burst, &[None, Context, Refusing], 1);
+        let in_flight = || Plot::new(time(), Axis::linear("in flight", "requests"));
+        let point = |moment: &Moment| (moment.ms as f64 / 1000.0, moment.in_flight as f64);
+        let steady = lines(in_flight(), &self.real, &[None, DropOnly, Context], |run| {
+            let each_second = run.service.timeline.iter().step_by(4);
+            each_second.map(point).collect()
+        });
+        sheet.figure("in-flight", &steady)?;
+        let burst = lines(
+            in_flight(),
+            &self.burst,
+            &[None, Context, Refusing],
+            |run| {
+                let at_the_gate = (0.0, run.service.peak_in_flight as f64);
+                let later = run.service.timeline.iter().map(point);
+                [at_the_gate].into_iter().chain(later).collect()
+            },
+        );
         sheet.figure("burst-in-flight", &burst)?;
 
         let latency = |runs, contenders: &[Contender]| {
@@ -184,8 +184,4 @@ fn lines(
 
 fn run(runs: &Comparison, contender: Contender) -> Result<&Outcome> {
     (runs.strategies.get(&contender)).with_context(|| format!("`{contender}` was not run"))
-}
-
-fn seconds(moment: &Moment) -> f64 {
-    moment.ms as f64 / 1000.0
 }

@@ -39,14 +39,14 @@ impl Cache {
     }
 
     // ANCHOR: reserve
-    /// Adds one reservation. Any error but [`Error::OutcomeUnknown`] means that it was not added.
+    /// Any error but [`Error::OutcomeUnknown`] means that nothing was reserved.
     pub async fn reserve(&self, ctx: &Context, product: u32) -> Result<u64, Error> {
         ctx.check()?;
         let mut redis = self.0.clone();
         let doubt = match ctx.run(redis.incr(key(product), 1)).await {
             Ok(Ok(count)) => return Ok(count),
             // Only a reply from the server has a code.
-            Ok(Err(error)) if error.code().is_some() => return Err(Error::redis(error)),
+            Ok(Err(no)) if no.code().is_some() => return Err(Error::redis(no)),
             Ok(Err(broken)) => Error::redis(broken),
             Err(done) => Error::Done(done),
         };

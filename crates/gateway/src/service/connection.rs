@@ -29,13 +29,13 @@ pub struct Connection {
 
 impl Connection {
     // ANCHOR: clean
-    /// Stops whatever is running, and ends any transaction. Unless this returns `Ok`, the
-    /// connection must not be used again.
+    /// Stops whatever is running, and ends any transaction.
+    /// Unless this returns `Ok`, the connection must not be used again.
     pub async fn clean(&self, cancels: &IntCounter) -> Result<(), Error> {
-        // Replies come in order, so this one comes when all that was sent before it has ended.
+        // Replies come in order, so this one comes when all before it has ended.
         let mut idle = pin!(self.client.check_connection());
         let mut pause = BEFORE_CANCEL;
-        // A cancel request that arrives before its query has begun is lost, so repeat it.
+        // A cancel request that overtakes its query is lost, so repeat it.
         while timeout(pause, &mut idle).await.is_err() {
             cancels.inc();
             self.cancel().await?;
@@ -45,7 +45,7 @@ impl Connection {
         rollback.await.map_err(Error::postgres)
     }
 
-    /// Returns when the server has acted on the request, which `cancel_query` does not wait for.
+    /// Unlike `cancel_query`, this returns only when the server has acted.
     async fn cancel(&self) -> Result<(), Error> {
         let side = TcpStream::connect(self.server).await;
         let mut side = side.map_err(Error::postgres)?;

@@ -44,7 +44,7 @@ impl Service {
     }
 
     // ANCHOR: serve
-    /// Serves until `running` is done. Requests then get a grace period, and are cancelled after it.
+    /// Serves until `running` is done, and then for a grace period at most.
     pub async fn serve(&self, running: &Context, listener: TcpListener, router: Router) {
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let stopping = running.clone();

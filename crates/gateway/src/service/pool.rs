@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ctxtree::Context;
+use ctxtree::Error::DeadlineExceeded;
 use deadpool::managed::{self, Object, PoolError};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
@@ -105,9 +106,10 @@ impl Pool {
         let (metrics, began) = (&self.0.metrics, Instant::now());
         let cleaning = connection.clean(&metrics.cancel_requests);
         let cleaned = timeout(self.0.config.sub_deadline, cleaning).await;
+        let cleaned = cleaned.unwrap_or(Err(DeadlineExceeded.into()));
         let spent = began.elapsed().as_secs_f64();
         metrics.wasted_seconds.inc_by(spent);
-        if let Err(error) = cleaned.unwrap_or(Err(ctxtree::Error::DeadlineExceeded.into())) {
+        if let Err(error) = cleaned {
             tracing::warn!(request, error = error.with_causes(), "connection closed");
             metrics.connections_discarded.inc();
             drop(Object::take(connection));

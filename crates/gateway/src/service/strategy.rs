@@ -67,7 +67,7 @@ async fn flag(ctx: &Context, visit: Visit) -> Result<Page, Error> {
 // ANCHOR_END: flag
 
 // ANCHOR: kill_channel
-/// The work races a channel that closes with the handler. Its loan then stops the query.
+/// The work races a channel that closes with the handler.
 async fn kill_channel(ctx: &Context, visit: Visit) -> Result<Page, Error> {
     let (_alive, killed) = oneshot::channel::<()>();
     detached(ctx, async move |ctx| {
@@ -82,7 +82,7 @@ async fn kill_channel(ctx: &Context, visit: Visit) -> Result<Page, Error> {
 // ANCHOR_END: kill_channel
 
 // ANCHOR: drop_only
-/// The work is dropped with the handler, and deadpool takes the connection back as it is.
+/// The work is dropped, and deadpool takes the connection back as it is.
 async fn drop_only(ctx: &Context, visit: Visit) -> Result<Page, Error> {
     let price = async {
         let connection = visit.service.pool.borrow(ctx).await?.unguarded();

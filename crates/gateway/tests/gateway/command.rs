@@ -19,6 +19,7 @@ use crate::rig::until;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_gateway");
 const SMALL: &str = "--connections 20 --pool 4 --duration 100ms --sub-deadline 10m";
+const ENDLESS: &str = "--connections 20 --pool 4 --duration 1h --sub-deadline 10m";
 
 fn gateway(arguments: &str) -> Command {
     let mut command = Command::new(PROGRAM);
@@ -85,6 +86,15 @@ async fn until_it_has_a_service(child: &Child) -> Vec<(sysinfo::Pid, String)> {
     })
     .await;
     descendants(child)
+}
+
+async fn until_gone(started: &[(sysinfo::Pid, String)]) {
+    until("its processes have gone", async || {
+        let system = processes();
+        let mut left = started.iter().filter_map(|(pid, _)| system.process(*pid));
+        left.all(|process| process.status() == sysinfo::ProcessStatus::Zombie)
+    })
+    .await;
 }
 
 #[test]
@@ -249,9 +259,7 @@ async fn an_interrupted_run_leaves_no_process_and_no_folder() {
         let temporary = tempfile::tempdir().unwrap();
         fs::set_permissions(&temporary, Permissions::from_mode(0o755)).unwrap();
         let folders = || fs::read_dir(&temporary).unwrap().count();
-        let mut command = gateway(
-            "compare --local-servers --connections 50 --pool 4 --duration 1h --sub-deadline 10m",
-        );
+        let mut command = gateway(&format!("compare --local-servers {ENDLESS}"));
         let (mut child, _log) = in_background(command.env("TMPDIR", temporary.path()));
         until("the servers are starting", async || folders() == 2).await;
         let started = match mid_run {
@@ -261,12 +269,7 @@ async fn an_interrupted_run_leaves_no_process_and_no_folder() {
         stop(pid(&child)).unwrap();
         assert_eq!(child.wait().unwrap().code(), Some(130));
         assert_eq!(folders(), 0);
-        until("its processes have gone", async || {
-            let system = processes();
-            let mut left = started.iter().filter_map(|(pid, _)| system.process(*pid));
-            left.all(|process| process.status() == sysinfo::ProcessStatus::Zombie)
-        })
-        .await;
+        until_gone(&started).await;
     }
 }
 
@@ -292,14 +295,22 @@ async fn your_own_servers_are_not_written_to_and_their_passwords_go_nowhere() {
     let no_writes = ["SETUSER", "default", "-@write"];
     redis::cmd("ACL").arg(&no_writes).exec(&mut admin).unwrap();
 
-    let mut command = gateway(&format!("compare --json {SMALL} --postgres {read_only}"));
-    command
-        .env("GATEWAY_REDIS", &redis.url)
-        .stdout(Stdio::piped());
-    let (child, log) = in_background(&mut command);
-    for (_, process) in until_it_has_a_service(&child).await {
-        assert!(is_discreet(&process));
-    }
+    let compare = |options: &str| {
+        let mut command = gateway(&format!("compare {options} --postgres {read_only}"));
+        in_background(
+            command
+                .env("GATEWAY_REDIS", &redis.url)
+                .stdout(Stdio::piped()),
+        )
+    };
+    let (mut endless, _log) = compare(ENDLESS);
+    let children = until_it_has_a_service(&endless).await;
+    endless.kill().unwrap();
+    endless.wait().unwrap();
+    assert!(children.iter().all(|(_, text)| is_discreet(text)));
+    until_gone(&children).await;
+
+    let (child, log) = compare(&format!("--json {SMALL}"));
     let log = String::from_iter(log);
     let json = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
     assert!(is_discreet(&log) && is_discreet(&json));
