@@ -6,9 +6,27 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key(NonZeroU64);
+
+/// A key that is set and taken under some other lock, and so needs none of its own.
+#[derive(Default)]
+pub(crate) struct KeyCell(AtomicU64);
+
+impl KeyCell {
+    pub(crate) fn set(&self, key: Key) {
+        self.0.store(key.0.get(), Relaxed);
+    }
+
+    pub(crate) fn take(&self) -> Option<Key> {
+        let key = NonZeroU64::new(self.0.load(Relaxed));
+        self.0.store(0, Relaxed);
+        key.map(Key)
+    }
+}
 
 pub(crate) struct Registry<T> {
     /// Older than all of `rest`. Most registries have one entry, and allocate nothing.

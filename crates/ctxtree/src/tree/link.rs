@@ -4,7 +4,7 @@
 use triomphe::Arc;
 
 use super::Node;
-use super::relay::{Keys, Relay};
+use super::relay::Relay;
 use crate::listener::Listener;
 use crate::registry::Key;
 use crate::sync;
@@ -38,18 +38,13 @@ impl Node {
         let _no_cancel_meanwhile = sync::lock(&self.inner);
         self.relay.get_or_init(|| {
             let relay = Relay::new(self.parents().count() == 2);
-            let mut keys = Keys::default();
-            let mut live = self.is_live();
-            for (parent, key) in self.parents().zip(&mut keys) {
-                if live && parent.is_live() {
-                    *key = parent.relay().adopt(&relay);
-                }
-                live = key.is_some();
-            }
-            if !live {
+            let mut parents = self.parents().enumerate();
+            let joins = |(slot, parent): (_, &Node)| {
+                parent.is_live() && Relay::join(&relay, slot, parent.relay())
+            };
+            if !(self.is_live() && parents.all(joins)) {
                 relay.sweep();
             }
-            sync::lock(&relay.members).keys = keys;
             relay
         })
     }
@@ -59,11 +54,9 @@ impl Node {
         self.link().clone()
     }
 
-    pub(super) fn leave_parents(&self, keys: Keys) {
-        for (parent, key) in self.parents().zip(keys) {
-            if let Some(key) = key {
-                parent.relay().forget(key);
-            }
+    pub(super) fn leave_parents(&self, relay: &Relay) {
+        for (slot, parent) in self.parents().enumerate() {
+            relay.leave(slot, parent.relay());
         }
     }
 }

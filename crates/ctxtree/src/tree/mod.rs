@@ -95,6 +95,8 @@ struct Inner {
 }
 
 impl Node {
+    // In a debug build, `inline` would only make each caller compile this again.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn child(parent: &Up<Node>, deadline: Option<Instant>, origin: Reason) -> Up<Node> {
         Up::new(|node: &mut Node| {
             (node.origin, node.deadline) = (origin, deadline);
@@ -234,8 +236,7 @@ impl Ancestor for Node {
     #[inline]
     fn empty(&mut self) -> &mut [Up<Node>; 2] {
         if let Some(relay) = self.relay.take() {
-            let keys = sync::lock(&relay.members).keys;
-            self.leave_parents(keys);
+            self.leave_parents(&relay);
         }
         (self.state, self.deadline, self.origin) = Default::default();
         *sync::get_mut(&mut self.inner) = Inner::default();

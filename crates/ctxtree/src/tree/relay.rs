@@ -9,11 +9,8 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use triomphe::Arc;
 
 use crate::listener::Listener;
-use crate::registry::{Key, Registry};
+use crate::registry::{Key, KeyCell, Registry};
 use crate::sync::{self, AtomicBool, Mutex};
-
-/// A relay's key among the children of each parent.
-pub(super) type Keys = [Option<Key>; 2];
 
 #[derive(Default)]
 pub(crate) struct Relay {
@@ -22,6 +19,8 @@ pub(crate) struct Relay {
     /// So is everything below it.
     swept: AtomicBool,
     is_merge: bool,
+    /// Its key among the children of each parent. Guarded by the lock of its node.
+    keys: [KeyCell; 2],
     pub(super) members: Mutex<Members>,
 }
 
@@ -29,7 +28,6 @@ pub(crate) struct Relay {
 pub(super) struct Members {
     pub(super) children: Registry<Arc<Relay>>,
     listeners: Registry<Listener>,
-    pub(super) keys: Keys,
 }
 
 impl Relay {
@@ -57,14 +55,20 @@ impl Relay {
         self.swept.load(Acquire)
     }
 
-    /// `None` if this relay is doomed (invariant 4).
-    pub(super) fn adopt(&self, child: &Arc<Relay>) -> Option<Key> {
-        let mut members = sync::lock(&self.members);
-        (!self.is_doomed()).then(|| members.children.insert(child.clone()))
+    /// Fails if the parent is doomed (invariant 4).
+    pub(super) fn join(this: &Arc<Relay>, slot: usize, parent: &Relay) -> bool {
+        let mut members = sync::lock(&parent.members);
+        let live = !parent.is_doomed();
+        if live {
+            this.keys[slot].set(members.children.insert(this.clone()));
+        }
+        live
     }
 
-    pub(super) fn forget(&self, child: Key) {
-        sync::lock(&self.members).children.remove(child);
+    pub(super) fn leave(&self, slot: usize, parent: &Relay) {
+        if let Some(key) = self.keys[slot].take() {
+            sync::lock(&parent.members).children.remove(key);
+        }
     }
 
     /// Hands the listener back if this relay is doomed (invariant 4).
@@ -85,13 +89,13 @@ impl Relay {
         sync::lock(&self.members).listeners.remove(key)
     }
 
-    /// Dooms this relay and all below it. Returns their listeners, and its own keys.
+    /// Dooms this relay and all below it. Returns their listeners.
     ///
     /// It also walks through relays that another sweep has doomed but not yet
     /// finished: that one may not have reached their children (invariant 2).
-    pub(super) fn sweep(&self) -> (Vec<Listener>, Keys) {
+    pub(super) fn sweep(&self) -> Vec<Listener> {
         let (mut listeners, mut below) = (Vec::new(), Vec::new());
-        let keys = std::mem::take(&mut self.doom(&mut listeners, &mut below).keys);
+        self.doom(&mut listeners, &mut below);
         let mut merges = BTreeSet::new();
         let (mut children, mut next) = (Vec::new(), 0);
         while let Some(relay) = below.get(next) {
@@ -99,25 +103,20 @@ impl Relay {
             // Invariant 7. Only a merge can be reached twice.
             let again = relay.is_merge && !merges.insert(Arc::as_ptr(relay));
             if !again && !relay.is_swept() {
-                drop(relay.doom(&mut listeners, &mut children));
+                relay.doom(&mut listeners, &mut children);
                 below.append(&mut children);
             }
         }
         for relay in below.iter().map(|relay| &**relay).chain([self]) {
             relay.swept.store(true, Release);
         }
-        (listeners, keys)
+        listeners
     }
 
-    fn doom(
-        &self,
-        listeners: &mut Vec<Listener>,
-        children: &mut Vec<Arc<Relay>>,
-    ) -> sync::MutexGuard<'_, Members> {
+    fn doom(&self, listeners: &mut Vec<Listener>, children: &mut Vec<Arc<Relay>>) {
         let mut members = sync::lock(&self.members);
         self.doomed.store(true, Release);
         members.listeners.move_into(listeners); // invariant 4
         members.children.copy_into(children);
-        members
     }
 }

@@ -1,7 +1,5 @@
 //! Rule 9: how long values live, and lookups in lists longer than the scripts make.
 
-// ctxvet: allow-in-file(primitive-value) any value will do here
-
 use std::cell::RefCell;
 use std::panic::catch_unwind;
 use std::thread;
@@ -16,7 +14,10 @@ fn a_value_is_dropped_once_with_the_last_context_that_can_reach_it() {
     let drops = Counter::default();
     let first = Context::background().with_value(OnDrop::new(drops.callback()));
     let second = Context::background().with_value(OnDrop::new(drops.callback()));
-    let merged = first.with_value(1).merge(&second).without_cancel();
+    let merged = first
+        .with_value(Key::<0>(1))
+        .merge(&second)
+        .without_cancel();
     drop((first, second));
     assert_eq!(drops.get(), 0);
     drop(merged);
@@ -77,7 +78,7 @@ fn long_and_much_searched_lists_agree_with_a_table() {
                     found = std::array::from_fn(|key| found[key].or(theirs[key]));
                     (ctx.merge(other), None)
                 }
-                _ => (ctx.with_value(step), None),
+                _ => (ctx.with_value(Key::<4>(step)), None),
             };
             if let Some(key) = key {
                 found[key] = Some(step);
@@ -99,7 +100,7 @@ fn long_and_much_searched_lists_agree_with_a_table() {
 fn an_index_keeps_no_value_alive() {
     let drops = Counter::default();
     let oldest = Context::background().with_value(OnDrop::new(drops.callback()));
-    let ctx = (0..50).fold(oldest, |ctx, level| ctx.with_value(level));
+    let ctx = (0..50).fold(oldest, |ctx, level| ctx.with_value(Key::<0>(level)));
     (0..1000).for_each(|_| assert!(ctx.value::<OnDrop>().is_some()));
     drop(ctx);
     assert_eq!(drops.get(), 1);
@@ -115,7 +116,7 @@ fn a_destructor_that_panics_costs_no_older_value_its_own() {
     assert_eq!(drops.get(), 1);
     assert!(
         Context::background()
-            .with_value(1)
+            .with_value(Key::<0>(1))
             .value::<OnDrop>()
             .is_none()
     );
@@ -130,8 +131,8 @@ fn values_work_while_their_thread_is_ending() {
         let calls = Counter::default();
         let call = calls.callback();
         let use_one = || {
-            let ctx = Context::background().with_value(7_u8);
-            assert_eq!(ctx.value(), Some(&7_u8));
+            let ctx = Context::background().with_value(Key::<0>(7));
+            assert_eq!(look_up(&ctx)[0], Some(7));
         };
         let thread = thread::spawn(move || {
             spares_first.then(use_one);

@@ -1,7 +1,5 @@
 //! Rule 11: what stays on the heap under a long-lived parent.
 
-// ctxvet: allow-in-file(primitive-value) any value will do here
-
 use std::pin::pin;
 use std::task::{self, Waker};
 use std::time::Duration;
@@ -13,6 +11,9 @@ use tokio_util::sync::CancellationToken;
 
 const HOUR: Duration = Duration::from_hours(1);
 
+struct Oldest;
+struct Newer;
+
 fn start_waiting(ctx: &Context) {
     let mut cx = task::Context::from_waker(Waker::noop());
     assert!(pin!(ctx.done()).poll(&mut cx).is_pending());
@@ -22,7 +23,7 @@ fn start_waiting(ctx: &Context) {
 fn fill_spares() {
     let ctx = Context::background();
     drop(Vec::from_iter(
-        (0..1000).map(|_| ctx.with_value(0_u8).with_cancel()),
+        (0..1000).map(|_| ctx.with_value(Oldest).with_cancel()),
     ));
 }
 
@@ -115,11 +116,11 @@ fn a_thread_keeps_few_spares_and_no_large_value() {
 fn a_threads_second_request_allocates_only_the_way_down() {
     let (server, _guard) = Context::background().with_cancel();
     let request = || {
-        let ctx = server.with_value(1_u8).with_value(2_u16);
+        let ctx = server.with_value(Oldest).with_value(Newer);
         let (ctx, _guard) = ctx.with_timeout(HOUR);
         for _ in 0..3 {
             let (call, _guard) = ctx.merge(&ctx.without_cancel()).with_timeout(HOUR);
-            assert_eq!((call.check(), call.value()), (Ok(()), Some(&1_u8)));
+            assert!(call.check().is_ok() && call.value::<Oldest>().is_some());
         }
     };
     request();
@@ -129,12 +130,12 @@ fn a_threads_second_request_allocates_only_the_way_down() {
 #[test]
 fn a_list_is_indexed_only_when_it_is_long_and_much_searched() {
     let list = |depth| {
-        (1..depth).fold(Context::background().with_value(0_u8), |ctx, _| {
-            ctx.with_value(0_u16)
+        (1..depth).fold(Context::background().with_value(Oldest), |ctx, _| {
+            ctx.with_value(Newer)
         })
     };
     let search = |ctx: &Context, times| {
-        measure(|| (0..times).for_each(|_| assert!(ctx.value::<u8>().is_some()))).count_total
+        measure(|| (0..times).for_each(|_| assert!(ctx.value::<Oldest>().is_some()))).count_total
     };
     assert_eq!(search(&list(10), 1000), 0);
     let long = list(50);
@@ -144,7 +145,7 @@ fn a_list_is_indexed_only_when_it_is_long_and_much_searched() {
 
     // No request is searched twice, and the base that they share is indexed all the same.
     let base = list(50);
-    let mut requests = (0..100).map(|_| search(&base.with_value(0_u32), 1));
+    let mut requests = (0..100).map(|_| search(&base.with_value(Newer), 1));
     assert!(requests.any(|allocations| allocations > 0));
 }
 
