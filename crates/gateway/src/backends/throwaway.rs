@@ -34,7 +34,7 @@ impl Server {
         let postgres = installed("postgres", "PostgreSQL", "postgresql")?;
         let (home, password, port) = (Home::new()?, password()?, free_port()?);
         home.write("password", &password)?;
-        let mut initdb = home.command(&postgres.with_file_name("initdb"));
+        let mut initdb = home.command(&postgres.canonicalize()?.with_file_name("initdb"));
         initdb.args(["--pgdata=data", "--username=gateway", "--pwfile=password"]);
         output(initdb.args(["--auth=scram-sha-256", "--no-locale", "--no-sync"]))?;
 

@@ -29,8 +29,9 @@ impl Error {
         Error::Failed("PostgreSQL", cause.into())
     }
 
-    pub(super) fn redis(cause: impl Into<Cause>) -> Error {
-        Error::Failed("Redis", cause.into())
+    pub(super) fn redis(cause: redis::RedisError) -> Error {
+        // Its text includes its source, which would be shown twice.
+        Error::Failed("Redis", cause.to_string().into())
     }
 
     pub(super) fn api(cause: reqwest::Error) -> Error {
