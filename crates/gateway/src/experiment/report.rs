@@ -204,14 +204,10 @@ pub fn sweep_table(sweep: &[Comparison]) -> Table {
     } in sweep
     {
         for (contender, run) in strategies {
-            let (exhaustions, in_budget) = (run.service.pool_exhaustions, run.percent_in_budget());
-            let values = [
-                point.leaving_percent,
-                point.load,
-                exhaustions as f64,
-                in_budget.floor(),
-            ];
-            let cells = values.map(Some).into_iter().chain([run.p99_ms]).map(cell);
+            let exhaustions = run.service.pool_exhaustions as f64;
+            let in_budget = (run.stayed > 0).then(|| run.percent_in_budget().floor());
+            let always = [point.leaving_percent, point.load, exhaustions].map(Some);
+            let cells = always.into_iter().chain([in_budget, run.p99_ms]).map(cell);
             table.row([contender.to_string()].into_iter().chain(cells));
         }
     }

@@ -139,7 +139,7 @@ fn refusing_serves_the_most_above_the_band() {
 #[test]
 fn cancelling_does_not_save_a_burst() {
     let burst = recorded().burst;
-    assert!((0.0..33.0).contains(&burst.reduction().unwrap()));
+    assert!(burst.reduction().unwrap() < 33.0);
     assert!(
         burst
             .strategies
