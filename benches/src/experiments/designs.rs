@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use super::lookup::{Wanted, oldest};
+use super::lookup::Wanted;
 use super::maps::{Copied, Global};
 use super::{DEPTHS, TIME, WORK, WORK_AND_HEAP, build, cases_of};
 use crate::store::Store;
@@ -39,9 +39,17 @@ fn design<S: Store>(series: &str) -> [Case; 3] {
             WORK_AND_HEAP,
             build::one_by_one::<S>,
         ),
-        case(&name("read"), DEPTHS, WORK, oldest::<S>),
+        case(&name("read"), DEPTHS, WORK, read::<S>),
         case(&name("request"), LOOKUPS, TIME, request::<S>),
     ]
+}
+
+/// After enough lookups for a design to have built its index, so that counts and times agree.
+fn read<S: Store>(depth: usize, meter: Meter) {
+    let store = S::empty().plus(Wanted(7)).padded(depth - 1);
+    let found = (0..100).all(|_| store.find() == Some(Wanted(7)));
+    assert!(found, "the oldest value is lost");
+    meter.repeat(&store, S::find::<Wanted>);
 }
 
 /// From building to dropping, so that a design which puts work off pays for it here.

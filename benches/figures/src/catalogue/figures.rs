@@ -62,14 +62,9 @@ pub fn build(run: &Run, sheet: &mut Sheet) -> Result<()> {
 }
 
 pub fn designs(run: &Run, sheet: &mut Sheet) -> Result<()> {
-    for metric in [Bytes, Nanoseconds] {
-        lines(
-            run,
-            sheet,
-            ("build", metric),
-            depth(),
-            (Axis::log, "building"),
-        )?;
+    // A design may allocate nothing, and a logarithmic axis has no zero.
+    for (metric, scale) in [(Bytes, Axis::linear as Scale), (Nanoseconds, Axis::log)] {
+        lines(run, sheet, ("build", metric), depth(), (scale, "building"))?;
     }
     let one_lookup = (Axis::linear as Scale, "one lookup");
     lines(run, sheet, ("read", Nanoseconds), depth(), one_lookup)?;

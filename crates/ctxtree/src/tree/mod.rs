@@ -12,10 +12,10 @@
 //!
 //! # Invariants
 //!
-//! 1. **Only leaves are lazy.** A node that has ever had a child or a listener
-//!    has a relay, which is doomed or is known to each parent's. So a node's
-//!    state, its parents and the clock tell that it is not done, at any depth,
-//!    with no lock and no write.
+//! 1. **Only leaves are lazy.** A node that has ever had a child has a relay,
+//!    which is doomed or is known to each parent's. So a node's state, its
+//!    parents and the clock tell that it is not done, at any depth, with no lock
+//!    and no write. A listener is in the node's relay, or lodges in its parent's.
 //!
 //! 2. **Doom first, stamp second.** A cancel holds its node's lock while it
 //!    dooms every relay below, and only then takes its place in the order of
@@ -81,7 +81,7 @@ pub(crate) struct Node {
     origin: Reason,
     /// This and `relay` are written under the lock of `inner`, and read without it.
     state: AtomicU8,
-    /// The way down. A leaf that nobody waits on never has one.
+    /// The way down. Most leaves never have one.
     relay: OnceLock<Arc<Relay>>,
     inner: Mutex<Inner>,
 }

@@ -1,4 +1,4 @@
-//! The way down the tree. Only a node with a child or a listener has a relay.
+//! The way down the tree. Only a node with a child or with listeners has a relay.
 //!
 //! A relay knows its children's relays and no node, so nothing that points down
 //! keeps a context alive. The invariants cited here are those of `mod.rs`.
