@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Literal, TokenStream, TokenTree};
 
 /// Rust code as tokens, so that layout, comments and the insides of strings count for nothing.
 ///
@@ -29,10 +29,11 @@ impl Source {
     /// Takes the answer's text, from `include_str!`.
     pub fn new(text: &str) -> Source {
         let tokens: TokenStream = text.parse().expect("rustc has accepted this text");
-        Source(Vec::from_iter(tokens))
+        Source(without_prose(tokens))
     }
 
-    /// Every name, literal, bracket and punctuation mark, in order. `::` is two.
+    /// Every name, literal, bracket and punctuation mark, in order. `::` is two, and every
+    /// string or character is `""`.
     pub fn words(&self) -> Vec<String> {
         let mut words = Vec::new();
         for token in &self.0 {
@@ -122,6 +123,37 @@ impl Source {
     }
 }
 
+/// The lexer drops plain comments, but makes each doc comment an attribute that holds its text.
+fn without_prose(tokens: TokenStream) -> Vec<TokenTree> {
+    let mut code = Vec::new();
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) => match doc_marks(&code, &group) {
+                Some(marks) => code.truncate(code.len() - marks),
+                None => {
+                    let inner = TokenStream::from_iter(without_prose(group.stream()));
+                    code.push(Group::new(group.delimiter(), inner).into());
+                }
+            },
+            TokenTree::Literal(text) if !text.to_string().starts_with(char::is_numeric) => {
+                code.push(Literal::string("").into());
+            }
+            token => code.push(token),
+        }
+    }
+    code
+}
+
+/// If the group is the brackets of a `doc` attribute, the length of the `#` or `#!` before it.
+fn doc_marks(before: &[TokenTree], group: &Group) -> Option<usize> {
+    let marks = match before {
+        [.., hash] if is(hash, "#") => 1,
+        [.., hash, bang] if is(hash, "#") && is(bang, "!") => 2,
+        _ => return None,
+    };
+    is(&group.stream().into_iter().next()?, "doc").then_some(marks)
+}
+
 fn is(token: &TokenTree, text: &str) -> bool {
     match token {
         TokenTree::Ident(name) => name == text,
@@ -130,7 +162,7 @@ fn is(token: &TokenTree, text: &str) -> bool {
     }
 }
 
-fn inside(group: &proc_macro2::Group) -> Source {
+fn inside(group: &Group) -> Source {
     Source(Vec::from_iter(group.stream()))
 }
 

@@ -139,12 +139,16 @@ fn trials(
     let solution = files::read(&path)?;
     let mut trials = Vec::new();
     let mut add = |name: String, answer: String, must| trials.push(Trial { name, answer, must });
+    // A learner's file keeps the task at its top, where a check that reads the answer meets it.
+    let task = starter.split_inclusive('\n');
+    let task = String::from_iter(task.take_while(|line| line.starts_with("//!")));
     let edited = |name: &str, edits: &[variants::Edit]| {
         variants::apply(&solution, edits)
+            .map(|answer| task.clone() + &answer)
             .with_context(|| format!("{}, `{name}`", exercise.variants()))
     };
     add("the starter".into(), starter.into(), Must::FailACheck);
-    add("the solution".into(), solution.clone(), Must::Pass);
+    add("the solution".into(), task.clone() + &solution, Must::Pass);
     for right in variants.right {
         let answer = edited(&right.name, &right.edits)?;
         add(

@@ -117,6 +117,25 @@ mod tests {
     }
 
     #[test]
+    fn comments_and_quoted_text_are_not_code() {
+        let code = "use ctxtree::Context; use crate::X; #[path = x] mod x; include!(x);";
+        for place in [
+            "// @",
+            "/// @\nfn f() {}",
+            "//! @",
+            "/* @ */",
+            "/** @ */ fn f() {}",
+            "mod m { /*! @ */ }",
+            "#![doc = \"@\"]",
+            "m!(\"@\", r#\"@\"#, b\"@\", c\"@\");",
+        ] {
+            let answer = place.replace('@', code);
+            assert_eq!(refused(&answer), None, "{answer}");
+            assert!(refused(&format!("{answer}\n{code}")).is_some(), "{answer}");
+        }
+    }
+
+    #[test]
     fn every_way_to_another_part_is_refused() {
         for (answer, named) in [
             ("pub use ctxtree::Context;", "`ctxtree::Context`"),

@@ -50,6 +50,22 @@ fn verify_finds_each_flaw() {
 }
 
 #[test]
+fn verify_grades_answers_under_the_starters_top_comment() {
+    let course = SmallCourse::new();
+    let starter = format!("//! Double it.\n//! Use no table.\n\n{STARTER}");
+    let lock = format!("\"sums/double\" = {starter:?}");
+    course.write("exercises/starters.lock", lock);
+    course.run("verify double").shows(0, &[]);
+
+    let checks = "exercises/sums/checks/double.rs";
+    let naive = r#"assert!(!include_str!("../double.rs").contains("table")); doubles(3)"#;
+    course.write(checks, course.read(checks).replace("doubles(3)", naive));
+    course
+        .run("verify double")
+        .shows(1, &["the solution must pass", "`sum` must pass"]);
+}
+
+#[test]
 fn an_edit_that_no_longer_fits_is_an_error() {
     let course = SmallCourse::new();
     course.write(

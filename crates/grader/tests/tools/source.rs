@@ -18,6 +18,42 @@ fn comments_and_strings_hold_no_code() {
 }
 
 #[test]
+fn no_kind_of_comment_leaves_a_trace() {
+    let code = "@ mod m { @ fn f(@ a: u8) { @ g(a, 1) } }";
+    let bare = Source::new(&code.replace('@', "")).words();
+    for comment in [
+        "// RwLock\n",
+        "/// RwLock\n",
+        "//! RwLock\n//! std::sync::Mutex;\n",
+        "/* RwLock */",
+        "/** RwLock */",
+        "/*! RwLock */",
+        "#[doc = \"RwLock\"]",
+        "#![doc = \"RwLock\"]",
+    ] {
+        let words = Source::new(&code.replace('@', comment)).words();
+        assert_eq!(words, bare, "{comment}");
+    }
+}
+
+#[test]
+fn no_kind_of_quoted_text_is_kept() {
+    for text in [
+        r#""RwLock""#,
+        r##"r#"RwLock"#"##,
+        r#"b"RwLock""#,
+        r#"br"RwLock""#,
+        r#"c"RwLock""#,
+        "';'",
+        "b';'",
+    ] {
+        let source = Source::new(&format!("#[must_use = {text}] f([{text}, 7, doc])"));
+        let code = source.words().concat();
+        assert_eq!(code, r#"#[must_use=""]f(["",7,doc])"#, "{text}");
+    }
+}
+
+#[test]
 fn a_type_is_public_by_every_way_out() {
     for code in [
         "pub struct Key;",
