@@ -2,7 +2,7 @@
 mod answer;
 
 use std::any::TypeId;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use answer::{Locale, Trace, export};
 use grader::{Outcome, ensure, scene};
@@ -14,10 +14,12 @@ grader::checks![
     present_values_are_looked_up_once,
     absent_values_are_looked_up_once,
     cancel_stops_the_export,
+    deadline_is_reported_as_a_deadline,
 ];
 
 struct Counted {
     inner: Context,
+    state: Cell<Result<(), Error>>,
     lookups: RefCell<Vec<TypeId>>,
 }
 
@@ -28,7 +30,7 @@ impl answer::Context for Counted {
     }
 
     fn check(&self) -> Result<(), Error> {
-        self.inner.check()
+        self.state.get()
     }
 }
 
@@ -39,21 +41,23 @@ struct Run {
     lookups: Vec<TypeId>,
 }
 
-/// The context is cancelled once `cancel_after` lines have been written.
-fn run(ctx: &Context, amounts: &[u64], cancel_after: Option<usize>) -> Run {
-    let (inner, guard) = ctx.with_cancel();
-    let cancel_if_due = |written| {
-        if cancel_after == Some(written) {
-            guard.cancel();
+/// `ending` gives the number of lines after which the context ends, and its error.
+fn run(ctx: &Context, amounts: &[u64], ending: Option<(usize, Error)>) -> Run {
+    let counted = Counted {
+        inner: ctx.clone(),
+        state: Cell::new(Ok(())),
+        lookups: RefCell::default(),
+    };
+    let end_if_due = |written| {
+        if let Some((_, error)) = ending.filter(|&(after, _)| after == written) {
+            counted.state.set(Err(error));
         }
     };
-    cancel_if_due(0);
-    let lookups = RefCell::default();
-    let counted = Counted { inner, lookups };
+    end_if_due(0);
     let (mut lines, mut log) = (Vec::new(), Vec::new());
     let write = |line| {
         lines.push(line);
-        cancel_if_due(lines.len());
+        end_if_due(lines.len());
     };
     let result = export(&counted, amounts, write, |line| log.push(line));
     Run {
@@ -151,19 +155,34 @@ fn absent_values_are_looked_up_once() -> Outcome {
     )
 }
 
-fn cancel_stops_the_export() -> Outcome {
+fn stops_with(error: Error, question: &str) -> Outcome {
     for after in [3, 0, 8] {
         scene(format!(
-            "An export of 10 rows was cancelled after {after} lines."
+            "The context of an export of 10 rows ended with {error:?} after {after} lines."
         ));
-        let Run { result, lines, .. } = run(&Context::background(), &[100; 10], Some(after));
+        let ending = Some((after, error));
+        let Run { result, lines, .. } = run(&Context::background(), &[100; 10], ending);
         let written = lines.len();
         ensure!(
-            result == Err(Error::Canceled) && written == after,
-            expected = "Err(Canceled) after {after} lines",
+            result == Err(error) && written == after,
+            expected = "Err({error:?}) after {after} lines",
             got = "{result:?} after {written} lines",
-            hint = "Which of a context's answers can change while the loop runs?",
+            hint = "{question}",
         );
     }
     Ok(())
+}
+
+fn cancel_stops_the_export() -> Outcome {
+    stops_with(
+        Error::Canceled,
+        "Which of a context's answers can change while the loop runs?",
+    )
+}
+
+fn deadline_is_reported_as_a_deadline() -> Outcome {
+    stops_with(
+        Error::DeadlineExceeded,
+        "A context can end in two ways. Where does the error that you return come from?",
+    )
 }

@@ -38,6 +38,11 @@ fn ended((error, cause): Ending) -> Seen {
     (Err(error), Some(cause))
 }
 
+fn describe((state, cause): Seen) -> String {
+    let error = state.map_or_else(|error| format!("{error:?}"), |()| "no error".into());
+    format!("{error} ({})", cause.unwrap_or("no cause"))
+}
+
 fn cancel_reaches_descendants() -> Outcome {
     for ending in [LEFT, LATE] {
         scene(format!("A root's child was cancelled with {ending:?}."));
@@ -217,12 +222,20 @@ fn racing_cancels_have_one_winner() -> Outcome {
             }
         };
         let (first, second) = race.run(("first", cancel(LEFT)), ("second", cancel(LATE)))?;
-        let seen = [first, second, look(&node), look(&child)];
+        let (kept, below) = (look(&node), look(&child));
+        let [by_first, by_second, in_node, in_child] = [first, second, kept, below].map(describe);
         ensure!(
-            seen == [ended(LEFT); 4] || seen == [ended(LATE); 4],
-            expected = "both threads see one ending, which the node and its child then keep",
-            got = "{seen:?}",
-            hint = "Can both cancels believe that they are the first?",
+            [ended(LEFT), ended(LATE)].contains(&kept) && first == kept && second == kept,
+            expected = "both threads see one cancel's ending, which the node then keeps",
+            got = "the first saw {by_first}, the second saw {by_second}, and it kept {in_node}",
+            hint = "Can both cancels believe that they are the first, or one return too soon?",
+        );
+        ensure!(
+            below == kept,
+            expected = "the child ends as its parent did, with {in_node}",
+            got = "the child has {in_child}",
+            hint =
+                "Is the cancel that takes the children always the one whose ending the node keeps?",
         );
         Ok(())
     })

@@ -18,6 +18,7 @@ grader::checks![
     cancel_goes_down_only,
     dropped_context_changes_nothing,
     dropped_guard_cancels,
+    guard_outlives_its_context,
     abandoned_future_cancels,
     panic_cancels,
     requests_leave_nothing_behind,
@@ -135,6 +136,30 @@ fn dropped_guard_cancels() -> Outcome {
         CANCELLED,
         "Which of your code runs when a guard is dropped?",
     )
+}
+
+fn guard_outlives_its_context() -> Outcome {
+    let (server, _server_guard) = Context::background().with_cancel();
+    for above in [Context::background(), server] {
+        for (is_told, how) in [(true, "told to cancel"), (false, "dropped")] {
+            scene(format!(
+                "A request's context got a child, and was dropped. Then its guard was {how}."
+            ));
+            let (request, guard) = above.with_cancel();
+            let (child, _child_guard) = request.with_cancel();
+            drop(request);
+            let hint = "Does dropping a `Context` end anything?";
+            expect("the child, before that,", &child, Ok(()), hint)?;
+            if is_told {
+                guard.cancel();
+            } else {
+                drop(guard);
+            }
+            let hint = "Once no `Context` holds the request's node, what keeps it for the guard?";
+            expect("the child", &child, CANCELLED, hint)?;
+        }
+    }
+    Ok(())
 }
 
 fn abandoned_future_cancels() -> Outcome {
