@@ -8,7 +8,8 @@
 //! - `with` takes at most 2 steps, and asks for no more memory in a long chain than in a short one.
 //!
 //! Keep what works: the newest value for a key wins, no chain sees a child's or a sibling's value,
-//! a value is dropped with its last chain, and a `Chain` is `Send` and `Sync`.
+//! keys with the same hash stay apart, a value is dropped with its last chain, dropping a long
+//! chain takes little stack, and a `Chain` is `Send` and `Sync`.
 
 use std::hash::Hash;
 use std::iter::successors;

@@ -3,8 +3,8 @@
 //!
 //! Repair them, keeping the four functions' signatures, so that:
 //! - `user` and `id` each return the nearest value that their own module stored, or `None`;
-//! - nothing that other code stores in the context changes what they return, because other code
-//!   cannot even name their keys;
+//! - nothing that other code stores in the context changes what they return, because other code,
+//!   the other module included, cannot even name their keys;
 //! - a context that either module returns keeps its parent's values and ends with its parent.
 
 pub mod auth {

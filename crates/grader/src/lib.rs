@@ -35,6 +35,7 @@
 //! | force each order of two threads' locks | [`race`] |
 //! | count allocations and find leaks | [`heap`] |
 //! | start a task of the check's own | [`task`] |
+//! | find a key that other code can use | [`keys`] |
 //! | read the answer, for what no run can show | [`source`] |
 
 #![warn(missing_docs)]
@@ -42,6 +43,7 @@
 pub mod cancel;
 mod harness;
 pub mod heap;
+pub mod keys;
 mod lesson;
 mod panics;
 mod paused;

@@ -100,6 +100,24 @@ impl Source {
         declared.into_iter().map(describe).collect()
     }
 
+    /// The names of those that every module in the file can name.
+    pub fn file_wide_types(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for at in 0..self.0.len() {
+            match &self.0[at..] {
+                [keyword, name, ..] if is(keyword, "struct") || is(keyword, "enum") => {
+                    names.push(name.to_string());
+                }
+                [keyword, _, TokenTree::Group(module), ..] if is(keyword, "mod") => {
+                    let types = inside(module).types().into_iter();
+                    names.extend(types.filter(|it| it.is_public).map(|it| it.name));
+                }
+                _ => {}
+            }
+        }
+        names
+    }
+
     fn declarations(&self, is_open: bool, declared: &mut Vec<String>, exported: &mut Vec<String>) {
         for at in 0..self.0.len() {
             let (before, from_here) = self.0.split_at(at);

@@ -4,6 +4,7 @@ mod answer;
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::{mem, ptr};
 
 use grader::heap::measure;
 use grader::{Outcome, ensure, scene};
@@ -11,6 +12,7 @@ use grader::{Outcome, ensure, scene};
 grader::checks![
     newest_value_wins,
     branches_stay_apart,
+    keys_with_one_hash_stay_apart,
     later_lookups_are_quick,
     absent_keys_are_quick,
     first_lookup_builds_one_index,
@@ -18,6 +20,7 @@ grader::checks![
     children_share_the_work,
     adding_stays_cheap,
     values_go_with_their_chains,
+    dropping_takes_little_stack,
     no_walk_goes_uncounted,
 ];
 
@@ -115,7 +118,8 @@ fn newest_value_wins() -> Outcome {
         scene(format!(
             "A chain had {depth} keys. Key 0 was set again, to 777, and 60 more keys followed."
         ));
-        let mut chain = deep(depth).with(Key(0), 777);
+        let parent = deep(depth);
+        let mut chain = parent.with(Key(0), 777);
         for key in depth..depth + 60 {
             let question = "When two links have the same key, which one is kept?";
             finds(&chain, 0, Some(777), question)?;
@@ -124,6 +128,8 @@ fn newest_value_wins() -> Outcome {
         let question = "Is every link either compared or covered by an index?";
         (1..depth + 60).try_for_each(|key| finds(&chain, key, Some(key), question))?;
         finds(&chain, ABSENT, None, "Where did that value come from?")?;
+        let question = "This is the chain from before key 0 was set again. What has written to it?";
+        finds(&parent, 0, Some(0), question)?;
     }
     Ok(())
 }
@@ -131,16 +137,44 @@ fn newest_value_wins() -> Outcome {
 fn branches_stay_apart() -> Outcome {
     for depth in [1, 15, 100] {
         scene(format!(
-            "A chain of {depth} had two branches, which set key 0 to 111 and 222 and then grew."
+            "A chain of {depth} had two branches, which set key 500 to 111 and 222 and then grew."
         ));
         let parent = searched(depth);
-        let left = extended(parent.with(Key(0), 111), 1000..1040);
-        let right = extended(parent.with(Key(0), 222), 2000..2040);
+        let left = extended(parent.with(Key(500), 111), 1000..1040);
+        let right = extended(parent.with(Key(500), 222), 2000..2040);
         let question = "Does a lookup write to anything that a parent or a sibling will read?";
-        for (chain, value) in [(&left, 111), (&right, 222), (&parent, 0), (&left, 111)] {
-            finds(chain, 0, Some(value), question)?;
-            finds(chain, 1000, (value == 111).then_some(1000), question)?;
+        let (left, right) = ((&left, Some(111)), (&right, Some(222)));
+        for (chain, value) in [left, right, (&parent, None), left] {
+            finds(chain, 0, Some(0), question)?;
+            finds(chain, 500, value, question)?;
+            finds(chain, 1000, (value == Some(111)).then_some(1000), question)?;
         }
+    }
+    Ok(())
+}
+
+fn keys_with_one_hash_stay_apart() -> Outcome {
+    #[derive(Clone, PartialEq, Eq)]
+    struct Clashing(u32);
+    impl Hash for Clashing {
+        fn hash<H: Hasher>(&self, hasher: &mut H) {
+            hasher.write_u32(self.0 / 3);
+        }
+    }
+    scene("Keys 0, 1 and 2 had one hash, 3, 4 and 5 another, and so on. Two of each were set.");
+    let value = |key: u32| (key % 3 != 2).then_some(key);
+    let stored = (0..150).filter_map(value);
+    let chain = stored.fold(answer::Chain::empty(), |chain, key| {
+        chain.with(Clashing(key), key)
+    });
+    for key in (0..150).chain(0..150) {
+        let (found, wanted) = (chain.get(&Clashing(key)).copied(), value(key));
+        ensure!(
+            found == wanted,
+            expected = "key {key} gives {wanted:?}",
+            got = "{found:?}",
+            hint = "Equal keys have equal hashes. Do equal hashes mean equal keys?",
+        );
     }
     Ok(())
 }
@@ -252,6 +286,44 @@ fn values_go_with_their_chains() -> Outcome {
     Ok(())
 }
 
+/// Measures the stack, because whether it overflows can depend on the random order of a map.
+fn dropping_takes_little_stack() -> Outcome {
+    const LIMIT_KIB: usize = 32;
+    thread_local! {
+        static TOP: Cell<usize> = const { Cell::new(0) };
+        static FURTHEST: Cell<usize> = const { Cell::new(0) };
+    }
+    fn stack_position() -> usize {
+        let local = 0_u8;
+        ptr::from_ref(std::hint::black_box(&local)).addr()
+    }
+    struct Probe;
+    impl Drop for Probe {
+        fn drop(&mut self) {
+            FURTHEST.set(FURTHEST.get().max(TOP.get().abs_diff(stack_position())));
+        }
+    }
+    for (is_searched, history) in [(false, "never searched"), (true, "searched once")] {
+        scene(format!("A chain of 8,001 was {history}, and then dropped."));
+        let chain = (0..8001).fold(answer::Chain::empty(), |chain, key| {
+            chain.with(Key(key), Probe)
+        });
+        if is_searched {
+            chain.get(&Key(0));
+        }
+        TOP.set(stack_position());
+        FURTHEST.set(0);
+        drop(chain);
+        ensure!(
+            FURTHEST.get() <= LIMIT_KIB * 1024,
+            expected = "the drop takes at most {LIMIT_KIB} KiB of stack",
+            got = "it took more, so a longer chain would overflow the stack",
+            hint = "When a link is freed, what frees the one behind it: a loop, or a nested drop?",
+        );
+    }
+    Ok(())
+}
+
 /// A walk that compares stored hashes takes no steps. Here it would visit two thousand million
 /// links, and be stopped as an endless loop.
 fn no_walk_goes_uncounted() -> Outcome {
@@ -259,10 +331,11 @@ fn no_walk_goes_uncounted() -> Outcome {
     absent_keys_are_quick()?;
     first_lookup_builds_one_index()?;
     scene(
-        "A chain of 65,537 was asked for 30,000 absent keys, and dropped. That is too much for \
+        "A chain of 65,537 was asked for 30,000 absent keys. That is too much for \
          a lookup that visits every link, even if it touches none of their keys.",
     );
-    let chain = searched(65_537);
+    // Dropping it is another check's lesson.
+    let chain = mem::ManuallyDrop::new(searched(65_537));
     let question = "Does each lookup still go all the way down the chain?";
     (100_000..130_000).try_for_each(|key| is_quick(&chain, key, question))
 }

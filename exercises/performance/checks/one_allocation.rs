@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use answer::{Request, request, with_locale, with_request};
 use grader::heap::measure;
-use grader::{Outcome, ensure, scene};
+use grader::source::Source;
+use grader::{Outcome, bystanders, ensure, keys, scene};
 use textbook::Context;
 
 grader::checks![
@@ -17,6 +18,7 @@ grader::checks![
     parent_is_kept,
     other_modules_cannot_shadow_it,
     facts_go_with_the_context,
+    other_modules_cannot_name_the_key,
 ];
 
 /// Requests 1 and 2 differ in every field.
@@ -165,14 +167,15 @@ fn parent_is_kept() -> Outcome {
 
 fn other_modules_cannot_shadow_it() -> Outcome {
     scene("Under request 1, another module stored request 2 with a plain `with_value`.");
-    let ctx = carrying(&sample(1)).with_value(sample(2));
-    let id = request(&ctx).map(|request| request.id);
-    ensure!(
-        id == Some(1),
-        expected = "the id is still Some(1)",
-        got = "{id:?}",
-        hint = "Who can name the type that you use as the key?",
-    );
+    for (key, ctx) in bystanders!(carrying(&sample(1)), "Request", sample(2)) {
+        let id = request(&ctx).map(|request| request.id);
+        ensure!(
+            id == Some(1),
+            expected = "the id is still Some(1)",
+            got = "{id:?} after it was stored as `{key}`",
+            hint = "Who can name the type that you use as the key?",
+        );
+    }
     Ok(())
 }
 
@@ -190,4 +193,10 @@ fn facts_go_with_the_context() -> Outcome {
         hint = "Who owns the facts, now that no context does?",
     );
     Ok(())
+}
+
+fn other_modules_cannot_name_the_key() -> Outcome {
+    scene("The author of another module read your file, looking for a type to store.");
+    let source = Source::new(include_str!("../one_allocation.rs"));
+    keys::are_private(&source, &["Request"])
 }

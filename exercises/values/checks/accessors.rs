@@ -1,11 +1,10 @@
 #[path = "../accessors.rs"]
 mod answer;
-mod bystander;
 
 use answer::Locale::{English, French, Japanese};
 use answer::{User, locale, user, with_locale, with_user, without_user};
-use grader::source::{Source, Type};
-use grader::{Outcome, ensure, scene};
+use grader::source::Source;
+use grader::{Outcome, bystanders, ensure, keys, scene};
 use textbook::Context;
 
 grader::checks![
@@ -149,7 +148,7 @@ fn hidden_user_has_no_preference() -> Outcome {
 fn other_code_cannot_set_the_user() -> Outcome {
     scene("ada was signed in. The profile page then stored bo, whose profile she was reading.");
     let ctx = with_user(&Context::background(), ada());
-    for (key, child) in bystander::children(&ctx, "User", bo()) {
+    for (key, child) in bystanders!(&ctx, "User", bo()) {
         let seen = name(&child);
         ensure!(
             seen == Some("ada"),
@@ -164,7 +163,7 @@ fn other_code_cannot_set_the_user() -> Outcome {
 fn other_code_cannot_set_the_locale() -> Outcome {
     scene("A request chose French. A translator then stored Japanese, the language of a document.");
     let ctx = with_locale(&Context::background(), French);
-    for (key, child) in bystander::children(&ctx, "Locale", Japanese) {
+    for (key, child) in bystanders!(&ctx, "Locale", Japanese) {
         let seen = locale(&child);
         ensure!(
             seen == French,
@@ -213,16 +212,8 @@ fn any_name_is_a_user() -> Outcome {
     Ok(())
 }
 
-/// No run can show that a type is public, so this reads the declarations.
 fn keys_are_private() -> Outcome {
     scene("Another module looked for types of yours that it could store.");
-    for Type { name, is_public } in Source::new(include_str!("../accessors.rs")).types() {
-        ensure!(
-            !is_public || ["User", "Locale"].contains(&&*name),
-            expected = "only `User` and `Locale` are public",
-            got = "`{name}` is too",
-            hint = "With that type, what stops other code from signing anybody in?",
-        );
-    }
-    Ok(())
+    let source = Source::new(include_str!("../accessors.rs"));
+    keys::are_private(&source, &["User", "Locale"])
 }

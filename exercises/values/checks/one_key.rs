@@ -1,13 +1,12 @@
 #[path = "../one_key.rs"]
 mod answer;
-mod bystander;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use answer::{auth, trace};
-use grader::source::{Source, Type};
-use grader::{Outcome, ensure, scene};
+use grader::source::Source;
+use grader::{Outcome, bystanders, ensure, keys, scene};
 use textbook::Context;
 
 grader::checks![
@@ -17,6 +16,7 @@ grader::checks![
     other_code_cannot_shadow_them,
     the_rest_of_the_context_is_kept,
     other_code_cannot_name_the_keys,
+    neither_can_name_the_others_key,
 ];
 
 fn both(ctx: &Context) -> (Option<&str>, Option<&str>) {
@@ -91,7 +91,7 @@ fn other_code_cannot_shadow_them() -> Outcome {
     scene("A request had a user and a trace id. Then a third module stored \"eu-west\".");
     let ctx = trace::with_id(&auth::with_user(&Context::background(), "ada"), "7f3a");
     let text = "eu-west";
-    let mut children = bystander::children(&ctx, "String", text.to_owned());
+    let mut children = bystanders!(&ctx, "String", text.to_owned());
     children.extend([
         ("&str".into(), ctx.with_value(text)),
         ("Box<str>".into(), ctx.with_value(Box::<str>::from(text))),
@@ -125,23 +125,31 @@ fn the_rest_of_the_context_is_kept() -> Outcome {
     Ok(())
 }
 
-/// No run can try every type, or show that one is public, so this reads the declarations.
+fn source() -> Source {
+    Source::new(include_str!("../one_key.rs"))
+}
+
 fn other_code_cannot_name_the_keys() -> Outcome {
     scene("The author of a third module read your file, looking for a type to store.");
-    let types = Source::new(include_str!("../one_key.rs")).types();
-    ensure!(
-        !types.is_empty(),
-        expected = "the keys are types that the modules declare",
-        got = "they declare none",
-        hint = "A rare type makes a collision unlikely. What makes one impossible?",
-    );
-    for Type { name, is_public } in types {
-        ensure!(
-            !is_public,
-            expected = "they cannot name either key",
-            got = "`{name}` is public",
-            hint = "Who needs that type, besides the two functions next to it?",
-        );
+    keys::are_private(&source(), &[])
+}
+
+/// That takes a hidden type in each module. A macro may declare any number of them.
+fn neither_can_name_the_others_key() -> Outcome {
+    scene("Each team read the other's module, looking for a type to store.");
+    let source = source();
+    let mut hidden = keys::in_use(&source);
+    for shared in source.file_wide_types() {
+        if let Some(at) = hidden.iter().position(|it| it.name == shared) {
+            hidden.remove(at);
+        }
     }
+    let count = hidden.len();
+    ensure!(
+        count >= 2 || source.has("macro_rules"),
+        expected = "both modules have a type that the other cannot name",
+        got = "the file has {count} such type(s)",
+        hint = "A private type is visible throughout the module that declares it. Which module is that?",
+    );
     Ok(())
 }

@@ -92,3 +92,12 @@ fn calls_are_followed_and_namesakes_are_not() {
     assert!(reached.has("one") && reached.has("two") && !reached.has("no"));
     assert!(source.reached_from("absent").words().is_empty());
 }
+
+#[test]
+fn file_wide_types_are_those_that_any_module_can_reach() {
+    let source = Source::new(
+        "struct A; mod m { pub enum B {} struct Own; mod n { pub struct Inner; } }
+         pub mod p { pub(super) struct C; } fn f() { struct Local; }",
+    );
+    assert_eq!(source.file_wide_types(), ["A", "B", "C"]);
+}
