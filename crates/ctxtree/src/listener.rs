@@ -3,6 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Waker;
 
+use crate::registry::Entries;
+
 pub(crate) enum Listener {
     Waker(Waker),
     Callback(Box<dyn FnOnce() + Send>),
@@ -20,9 +22,9 @@ impl Listener {
 }
 
 /// Wakers go first, so that a slow callback holds up no task.
-pub(crate) fn fire(listeners: Vec<Listener>) {
+pub(crate) fn fire(listeners: Vec<Entries<Listener>>) {
     let mut callbacks = Vec::new();
-    for listener in listeners {
+    for listener in listeners.into_iter().flat_map(Entries::in_order) {
         match listener {
             Listener::Waker(_) => listener.fire(),
             Listener::Callback(_) => callbacks.push(listener),

@@ -64,11 +64,10 @@ impl<T> Registry<T> {
         }
     }
 
-    pub(crate) fn move_into(&mut self, entries: &mut Vec<T>) {
-        entries.extend(self.first.take().map(|(_, entry)| entry));
-        if !self.rest.is_empty() {
-            entries.extend(std::mem::take(&mut self.rest).into_values());
-        }
+    /// `None` if there are no entries. They are freed only as they are read.
+    pub(crate) fn take_all(&mut self) -> Option<Entries<T>> {
+        let any = self.first.is_some() || !self.rest.is_empty();
+        any.then(|| Entries(self.first.take(), std::mem::take(&mut self.rest)))
     }
 }
 
@@ -76,5 +75,13 @@ impl<T: Clone> Registry<T> {
     pub(crate) fn copy_into(&self, entries: &mut Vec<T>) {
         entries.extend(self.first.iter().map(|(_, entry)| entry.clone()));
         entries.extend(self.rest.values().cloned());
+    }
+}
+
+pub(crate) struct Entries<T>(Option<(Key, T)>, BTreeMap<Key, T>);
+
+impl<T> Entries<T> {
+    pub(crate) fn in_order(self) -> impl Iterator<Item = T> {
+        self.0.into_iter().chain(self.1).map(|(_, entry)| entry)
     }
 }

@@ -26,11 +26,16 @@ pub(crate) trait Ancestor: Default + 'static {
 impl<T: Ancestor> Up<T> {
     pub(crate) const NONE: Up<T> = Up(ManuallyDrop::new(None));
 
-    #[inline(always)]
-    pub(crate) fn new(fill: impl FnOnce(&mut T)) -> Up<T> {
-        let mut ancestor = spares::take(T::SPARES).unwrap_or_else(allocate);
-        fill(&mut ancestor);
-        Up(ManuallyDrop::new(Some(ancestor.shareable())))
+    /// An empty one to fill in and give to `new`. Building it on the stack and moving
+    /// it would stall the processor, which cannot read in one piece what it wrote in two.
+    #[inline]
+    pub(crate) fn blank() -> UniqueArc<T> {
+        spares::take(T::SPARES).unwrap_or_else(allocate)
+    }
+
+    #[inline]
+    pub(crate) fn new(filled: UniqueArc<T>) -> Up<T> {
+        Up(ManuallyDrop::new(Some(filled.shareable())))
     }
 
     #[inline]

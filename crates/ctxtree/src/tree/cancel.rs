@@ -34,11 +34,11 @@ impl Node {
         if was_live {
             self.state.store(CANCELING, Release);
         }
-        let listeners = self.relay.get().map(|relay| {
-            let listeners = relay.sweep();
+        let mut listeners = Vec::new();
+        if let Some(relay) = self.relay.get() {
+            listeners = relay.sweep();
             self.leave_parents(relay);
-            listeners
-        });
+        }
         // Invariant 2. If the parents are still live after the stamp, any cancel
         // of theirs comes later. If not, this one counts as too late.
         let (at, ticket) = Ending::stamp();
@@ -56,7 +56,7 @@ impl Node {
         if let Some(waiter) = lodger.and_then(|key| self.parents[0].relay().unlisten(key)) {
             waiter.fire();
         }
-        if let Some(listeners) = listeners {
+        if !listeners.is_empty() {
             listener::fire(listeners);
         }
     }

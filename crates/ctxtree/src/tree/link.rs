@@ -29,11 +29,12 @@ impl Node {
     }
 
     /// Establishes invariant 1, before the first child or listener is added.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn relay(&self) -> &Relay {
         self.relay.get().unwrap_or_else(|| self.link())
     }
 
+    #[inline(never)]
     fn link(&self) -> &Arc<Relay> {
         let _no_cancel_meanwhile = sync::lock(&self.inner);
         self.relay.get_or_init(|| {

@@ -98,10 +98,10 @@ impl Node {
     // In a debug build, `inline` would only make each caller compile this again.
     #[cfg_attr(not(debug_assertions), inline)]
     pub(crate) fn child(parent: &Up<Node>, deadline: Option<Instant>, origin: Reason) -> Up<Node> {
-        Up::new(|node: &mut Node| {
-            (node.origin, node.deadline) = (origin, deadline);
-            node.set_parent(0, parent);
-        })
+        let mut node = Up::<Node>::blank();
+        (node.origin, node.deadline) = (origin, deadline);
+        node.set_parent(0, parent);
+        Up::new(node)
     }
 
     pub(crate) fn with_timeout(parent: &Up<Node>, timeout: Duration, origin: Reason) -> Up<Node> {
@@ -118,11 +118,11 @@ impl Node {
     }
 
     pub(crate) fn merge(first: &Up<Node>, second: &Up<Node>, origin: Reason) -> Up<Node> {
-        Up::new(|node: &mut Node| {
-            node.origin = origin;
-            node.set_parent(0, first);
-            node.set_parent(1, second);
-        })
+        let mut node = Up::<Node>::blank();
+        node.origin = origin;
+        node.set_parent(0, first);
+        node.set_parent(1, second);
+        Up::new(node)
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use triomphe::Arc;
 
 use crate::listener::Listener;
-use crate::registry::{Key, KeyCell, Registry};
+use crate::registry::{Entries, Key, KeyCell, Registry};
 use crate::sync::{self, AtomicBool, Mutex};
 
 #[derive(Default)]
@@ -93,7 +93,7 @@ impl Relay {
     ///
     /// It also walks through relays that another sweep has doomed but not yet
     /// finished: that one may not have reached their children (invariant 2).
-    pub(super) fn sweep(&self) -> Vec<Listener> {
+    pub(super) fn sweep(&self) -> Vec<Entries<Listener>> {
         let (mut listeners, mut below) = (Vec::new(), Vec::new());
         self.doom(&mut listeners, &mut below);
         let mut merges = BTreeSet::new();
@@ -113,10 +113,10 @@ impl Relay {
         listeners
     }
 
-    fn doom(&self, listeners: &mut Vec<Listener>, children: &mut Vec<Arc<Relay>>) {
+    fn doom(&self, listeners: &mut Vec<Entries<Listener>>, children: &mut Vec<Arc<Relay>>) {
         let mut members = sync::lock(&self.members);
         self.doomed.store(true, Release);
-        members.listeners.move_into(listeners); // invariant 4
+        listeners.extend(members.listeners.take_all()); // invariant 4
         members.children.copy_into(children);
     }
 }

@@ -57,22 +57,24 @@ impl<T: Any + Send + Sync> Slot for Option<T> {
 impl Values {
     #[inline]
     pub(crate) fn with<T: Any + Send + Sync>(&self, value: T) -> Values {
-        Up::new(|link: &mut Link| {
-            link.hold(value);
-            link.depth = self.depth().saturating_add(1);
-            link.older[0] = self.clone();
-        })
+        let mut link = Up::<Link>::blank();
+        link.hold(value);
+        link.depth = self.depth().saturating_add(1);
+        link.older[0] = self.clone();
+        Up::new(link)
     }
 
     pub(crate) fn merge(&self, other: &Values) -> Values {
         match (self.get(), other.get()) {
             (None, _) => other.clone(),
-            (Some(first), Some(second)) if !ptr::eq(first, second) => Up::new(|fork: &mut Link| {
+            (Some(first), Some(second)) if !ptr::eq(first, second) => {
+                let mut fork = Up::<Link>::blank();
                 fork.hold(Fork);
                 let both = first.depth.saturating_add(second.depth);
                 fork.depth = both.max(SHORT).saturating_add(1);
                 fork.older = [self.clone(), other.clone()];
-            }),
+                Up::new(fork)
+            }
             _ => self.clone(),
         }
     }
