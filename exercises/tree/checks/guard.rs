@@ -147,6 +147,10 @@ fn guard_outlives_its_context() -> Outcome {
             ));
             let (request, guard) = above.with_cancel();
             let (child, _child_guard) = request.with_cancel();
+            #[allow(
+                clippy::drop_non_drop,
+                reason = "the starter's `Context` has no fields yet"
+            )]
             drop(request);
             let hint = "Does dropping a `Context` end anything?";
             expect("the child, before that,", &child, Ok(()), hint)?;
