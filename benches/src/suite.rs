@@ -171,7 +171,8 @@ impl Suite {
         println!("Plots, tables and JSON: {}", folder.path().display());
         if self.options.out.is_none() {
             let first = figures::experiment(&self.runs[0].experiment)?.page;
-            println!("See them in the book: `mdbook serve --open`, from performance/{first}.html");
+            println!("See them in the book, from performance/{first}.html.");
+            println!("Start `cargo course` again to have it rebuilt, or run `mdbook serve`.");
         }
         Ok(())
     }
