@@ -7,11 +7,14 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 use std::{env, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
+use signal_hook::consts::SIGINT;
 
 use crate::small_course::SmallCourse;
 
@@ -120,6 +123,13 @@ pub struct Loop {
 
 impl Loop {
     pub fn on_terminal(course: &SmallCourse, arguments: &str, more: &[(&str, &str)]) -> Loop {
+        // Tests that run as a script's background job ignore SIGINT, and so would their children.
+        // A handler is not inherited, and this one does what the default does.
+        static HEED_CTRL_C: Once = Once::new();
+        HEED_CTRL_C.call_once(|| {
+            let always = Arc::new(AtomicBool::new(true));
+            signal_hook::flag::register_conditional_default(SIGINT, always).unwrap();
+        });
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(pty_process::Size::new(ROWS, COLUMNS)).unwrap();
         let child = pty_process::blocking::Command::new(env!("CARGO_BIN_EXE_course"))
