@@ -379,7 +379,7 @@ impl Context {
     /// assert_eq!(ctx.value::<RequestId>().unwrap().0, 7);
     /// assert!(ctx.value::<User>().is_none());
     /// ```
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn value<T: 'static>(&self) -> Option<&T> {
         self.values.lookup()

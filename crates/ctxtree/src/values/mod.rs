@@ -79,8 +79,9 @@ impl Values {
         }
     }
 
+    // Left to the compiler, this stays a call, which on some processors doubles its time.
+    #[inline(always)]
     // ANCHOR: lookup
-    #[inline]
     pub(crate) fn lookup<T: Any>(&self) -> Option<&T> {
         let (mut link, key) = (self.get()?, TypeId::of::<T>());
         if link.depth > SHORT {
