@@ -36,6 +36,9 @@ impl Walk<'_> {
         }
         let owner = self.owner_type(callee);
         self.check_root(callee, owner);
+        if let Some(returns) = self.index.method(owner, &name) {
+            return returns;
+        }
         match (self.known_owner(callee), owner, name.as_str()) {
             (Some(Known::Pointer), _, "leak") => self.check_forgotten(call, first),
             (Some(Known::Pointer), _, "new" | "clone" | "from") if first != Ty::Unknown => {
@@ -78,7 +81,8 @@ impl Walk<'_> {
         match (method.as_str(), named) {
             // How a handler without the extractor finds its context among a request's extensions.
             ("get" | "remove", Some(Ty::Context)) => Ty::OptionalContext,
-            _ => returned_by(receiver, &method),
+            _ => (self.index.method(receiver, &method))
+                .unwrap_or_else(|| returned_by(receiver, &method)),
         }
     }
 
@@ -138,6 +142,7 @@ fn returned_by(receiver: Ty, method: &str) -> Ty {
         (Ty::Token, "drop_guard" | "drop_guard_ref") => Ty::Guard(Guard::Token),
         (Ty::Guard(Guard::Token), "token" | "disarm") => Ty::Token,
         (Ty::OptionalContext, "unwrap" | "expect" | "unwrap_or" | "unwrap_or_else") => Ty::Context,
+        (Ty::Wrapped(..), "unwrap" | "expect") => receiver.unwrapped(),
         (Ty::OptionalContext, "cloned" | "as_ref") => receiver,
         (_, "clone" | "to_owned") if !receiver.has_guard() => receiver,
         (_, "to_string") => Ty::Primitive,

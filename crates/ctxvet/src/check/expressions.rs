@@ -28,6 +28,12 @@ impl Walk<'_> {
                 self.visit_expr(&it.expr);
                 return self.written_type(&it.ty);
             }
+            Expr::Binary(it) => {
+                let sides = [self.expression(&it.left), self.expression(&it.right)];
+                if sides == [Ty::Primitive; 2] {
+                    return Ty::Primitive;
+                }
+            }
             Expr::Unary(it) => {
                 let ty = self.expression(&it.expr);
                 if matches!(ty, Ty::Primitive | Ty::Context | Ty::Token) {
@@ -38,7 +44,7 @@ impl Walk<'_> {
                 visit::visit_expr_struct(self, it);
                 return self.prefix_type(&it.path, it.path.segments.len());
             }
-            Expr::Await(it) => self.awaited(&it.base),
+            Expr::Await(it) => return self.awaited(&it.base),
             Expr::Assign(it) => self.assignment(it),
             Expr::Let(it) => {
                 let (ty, looked) = self.watching(|walk| walk.expression(&it.expr));
@@ -51,7 +57,7 @@ impl Walk<'_> {
             Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_) => self.check_loop(expression),
             Expr::Try(it) => {
                 self.body.flow.failures += 1;
-                self.visit_expr(&it.expr);
+                return self.expression(&it.expr).unwrapped();
             }
             Expr::Break(_) | Expr::Return(_) => {
                 self.body.flow.exits += 1;

@@ -99,7 +99,7 @@ impl Walk<'_> {
     }
 }
 
-/// The name of what is called, if `value` is the result of a call.
+/// Where `value` is made, if no variable holds it.
 fn fresh(value: &Expr) -> Option<Span> {
     match value {
         Expr::MethodCall(call) => Some(call.method.span()),
@@ -107,6 +107,8 @@ fn fresh(value: &Expr) -> Option<Span> {
             Expr::Path(it) => Some(it.path.segments.last()?.ident.span()),
             _ => None,
         },
+        Expr::Await(it) => Some(it.await_token.span),
+        Expr::Try(it) => Some(it.question_token.span),
         Expr::Paren(it) => fresh(&it.expr),
         _ => None,
     }

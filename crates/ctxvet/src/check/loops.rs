@@ -219,10 +219,11 @@ impl Walk<'_> {
         }
     }
 
-    pub(super) fn awaited(&mut self, future: &Expr) {
-        self.condition(future);
+    pub(super) fn awaited(&mut self, future: &Expr) -> Ty {
+        let ty = self.condition(future);
         self.body.flow.waits += 1;
         self.body.flow.after_end |= is_end(future);
+        ty.unwrapped()
     }
 
     pub(super) fn maybe_after_end(&mut self, maybe: bool, walk: impl FnOnce(&mut Self)) {

@@ -124,6 +124,7 @@ impl Walk<'_> {
                 let inner = match ty {
                     // `Some(ctx)`, or axum's `Extension(ctx)`.
                     Ty::OptionalContext | Ty::Context => Ty::Context,
+                    Ty::Wrapped(..) if it.path.is_ident("Ok") => ty.unwrapped(),
                     _ => Ty::Unknown,
                 };
                 it.elems.iter().map(|it| (it, inner)).collect()

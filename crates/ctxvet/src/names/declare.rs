@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
-use syn::{Attribute, Expr, Item, Meta, ReturnType, Stmt, UseTree, Visibility};
+use syn::{Attribute, Expr, ImplItem, Item, Meta, Stmt, UseTree, Visibility};
 
 use super::{
-    Declaration, Declarations, Entry, Glob, GlobSource, ItemPath, Record, RecordId, Scope, ScopeId,
-    Shape, Submodule, TypeParameters, name,
+    Declaration, Declarations, Entry, Glob, GlobSource, Inherent, ItemPath, Record, RecordId,
+    Scope, ScopeId, Shape, Submodule, TypeParameters, name,
 };
 use crate::macros::{self, Input, Part};
 
@@ -184,6 +184,32 @@ impl Collector<'_> {
         })
     }
 
+    fn implementation(&mut self, block: &syn::ItemImpl) {
+        self.parameters.enter(&block.generics);
+        let (scope, owner) = (self.scope, Shape::of(&block.self_ty, &self.parameters));
+        if let Some((implemented, _)) = &block.trait_ {
+            if let Some(last) = implemented.segments.last()
+                && SHORT_LIVED_TRAITS.iter().any(|name| last.ident == name)
+            {
+                self.found.short_lived.push((scope, owner));
+            }
+        } else {
+            let mut methods = Vec::new();
+            for item in &block.items {
+                if let ImplItem::Fn(it) = item {
+                    let returns = Shape::returned_by(&it.sig, &mut self.parameters);
+                    methods.push((name(&it.sig.ident), returns));
+                }
+            }
+            self.found.inherent.push(Inherent {
+                scope,
+                owner,
+                methods,
+            });
+        }
+        self.parameters.leave();
+    }
+
     fn import(&mut self, tree: &UseTree, mut path: ItemPath, visibility: &Visibility) {
         let (last, local) = match tree {
             _ if path.segments.len() > MAX_IMPORT_SEGMENTS => return,
@@ -331,21 +357,10 @@ impl Visit<'_> for Collector<'_> {
                 self.add_value(ident, vis, Declaration::Typed(shape));
             }
             Item::Fn(it) => {
-                let returns = match (&it.sig.output, it.sig.asyncness) {
-                    (ReturnType::Type(_, ty), None) => self.shape(ty, &it.sig.generics),
-                    _ => Shape::Other,
-                };
+                let returns = Shape::returned_by(&it.sig, &mut self.parameters);
                 self.add_value(&it.sig.ident, &it.vis, Declaration::Function(returns));
             }
-            Item::Impl(it) => {
-                if let Some((implemented, _)) = &it.trait_
-                    && let Some(last) = implemented.segments.last()
-                    && SHORT_LIVED_TRAITS.iter().any(|name| last.ident == name)
-                {
-                    let shape = self.shape(&it.self_ty, &it.generics);
-                    self.found.short_lived.push((self.scope, shape));
-                }
-            }
+            Item::Impl(it) => self.implementation(it),
             _ => {}
         }
         visit::visit_item(self, item);

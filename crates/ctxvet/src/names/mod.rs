@@ -2,6 +2,7 @@
 
 mod declare;
 mod known;
+mod records;
 mod resolve;
 mod shape;
 mod ty;
@@ -81,6 +82,14 @@ struct Record {
     fields: HashMap<String, Shape>,
 }
 
+/// An `impl` of no trait.
+struct Inherent {
+    scope: ScopeId,
+    owner: Shape,
+    /// Each with what it returns.
+    methods: Vec<(String, Shape)>,
+}
+
 /// All that one file declares.
 #[derive(Default)]
 struct Declarations {
@@ -88,6 +97,7 @@ struct Declarations {
     /// By the position of the opening brace.
     scope_at: HashMap<LineColumn, ScopeId>,
     records: Vec<Record>,
+    inherent: Vec<Inherent>,
     submodules: Vec<Submodule>,
     /// The types that implement a trait of a future, a stream or a guard.
     short_lived: Vec<(ScopeId, Shape)>,
@@ -118,6 +128,8 @@ pub struct Index<'a> {
     short_lived: HashSet<RecordId>,
     /// The distinct types of each record's fields.
     contents: HashMap<RecordId, HashSet<Ty>>,
+    /// What each record's own methods return.
+    methods: HashMap<RecordId, HashMap<String, Ty>>,
 }
 
 pub fn name(ident: &Ident) -> String {
@@ -148,11 +160,13 @@ impl<'a> Index<'a> {
             callbacks: HashSet::new(),
             short_lived: HashSet::new(),
             contents: HashMap::new(),
+            methods: HashMap::new(),
         };
         index.link_files();
         index.gather_names();
         index.link_globs();
         index.describe_records();
+        index.describe_methods();
         index.find_callbacks();
         index
     }
@@ -187,7 +201,7 @@ impl<'a> Index<'a> {
         let callback = |(from, path): &(ScopeId, ItemPath)| {
             let home = match self.query().path(*from, path, Namespace::Values) {
                 Meaning::Function(scope, _) => scope,
-                // Methods are not in the index, so this may be one.
+                // A path is not followed to a method, so this may be one.
                 _ => *from,
             };
             Some((self.root_of(home).file, path.segments.last()?.clone()))

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Declaration, Entry, GlobSource, Index, ItemPath, RecordId, ScopeId, Shape, known};
+use super::{Declaration, Entry, GlobSource, Index, ItemPath, RecordId, ScopeId, Shape, Ty, known};
 
 /// A glob's own path may come from another glob. Longer chains than this stay unknown.
 const GLOB_ROUNDS: usize = 4;
@@ -26,6 +26,8 @@ pub enum Namespace {
 /// One question to the index. It gives up after a fixed number of steps, which ends any cycle.
 pub struct Query<'a> {
     pub index: &'a Index<'a>,
+    /// What `Self` stands for.
+    pub own_type: Ty,
     steps_left: u32,
 }
 
@@ -33,6 +35,7 @@ impl Index<'_> {
     pub(super) fn query(&self) -> Query<'_> {
         Query {
             index: self,
+            own_type: Ty::Unknown,
             steps_left: 200,
         }
     }

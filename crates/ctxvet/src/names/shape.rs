@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use syn::{GenericArgument, Generics, PathArguments, Type};
+use syn::{GenericArgument, Generics, PathArguments, ReturnType, Signature, Type};
 
 use super::name;
 
@@ -22,6 +22,8 @@ pub enum Shape {
     Reference(Box<Shape>),
     Tuple(Vec<Shape>),
     List(Box<Shape>),
+    /// What an `async fn` returns.
+    Future(Box<Shape>),
     Other,
 }
 
@@ -57,6 +59,19 @@ impl ItemPath {
 impl Shape {
     pub fn of(ty: &Type, parameters: &TypeParameters) -> Shape {
         Shape::at_depth(ty, parameters, 0)
+    }
+
+    pub fn returned_by(function: &Signature, parameters: &mut TypeParameters) -> Shape {
+        let ReturnType::Type(_, ty) = &function.output else {
+            return Shape::Other;
+        };
+        parameters.enter(&function.generics);
+        let written = Shape::of(ty, parameters);
+        parameters.leave();
+        match function.asyncness {
+            Some(_) => Shape::Future(Box::new(written)),
+            None => written,
+        }
     }
 
     /// The type that the first `length` segments of `path` name.

@@ -1,7 +1,5 @@
 //! The few types that the rules tell apart.
 
-use std::collections::HashMap;
-
 use super::resolve::{Meaning, Namespace, Query};
 use super::{Index, ItemPath, Known, RecordId, ScopeId, Shape, known};
 
@@ -21,6 +19,8 @@ pub enum Ty {
     HoldsGuard,
     /// A guard in a `ManuallyDrop`.
     Undroppable,
+    /// Inside this many futures or results.
+    Wrapped(u8, Payload),
     Primitive,
     Mutable,
     Record(RecordId),
@@ -34,6 +34,14 @@ pub enum Guard {
     Token,
     /// `AfterDone`.
     Hook,
+}
+
+/// What is worth following through `.await` and `?`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Payload {
+    Context,
+    Token,
+    Pair(Guard),
 }
 
 /// What a path means in an expression.
@@ -55,6 +63,27 @@ impl Ty {
 
     pub fn has_guard(self) -> bool {
         matches!(self, Ty::Guard(_) | Ty::Pair(_) | Ty::HoldsGuard)
+    }
+
+    /// What `.await`, `?` or `unwrap` gives.
+    pub fn unwrapped(self) -> Ty {
+        match self {
+            Ty::Wrapped(1, Payload::Context) => Ty::Context,
+            Ty::Wrapped(1, Payload::Token) => Ty::Token,
+            Ty::Wrapped(1, Payload::Pair(guard)) => Ty::Pair(guard),
+            Ty::Wrapped(layers, payload) => Ty::Wrapped(layers - 1, payload),
+            _ => Ty::Unknown,
+        }
+    }
+
+    fn wrapped(self) -> Ty {
+        match self {
+            Ty::Context => Ty::Wrapped(1, Payload::Context),
+            Ty::Token => Ty::Wrapped(1, Payload::Token),
+            Ty::Pair(guard) => Ty::Wrapped(1, Payload::Pair(guard)),
+            Ty::Wrapped(layers, payload) => Ty::Wrapped(layers.saturating_add(1), payload),
+            _ => Ty::Unknown,
+        }
     }
 
     fn container(items: &[Ty], otherwise: Ty) -> Ty {
@@ -100,45 +129,13 @@ impl Index<'_> {
             _ => Value::Unknown,
         }
     }
-
-    pub fn field(&self, id: RecordId, name: &str) -> Ty {
-        let record = &self.files[id.file].records[id.number];
-        let shape = record.fields.get(name);
-        shape.map_or(Ty::Unknown, |shape| self.ty(record.scope, shape))
-    }
-
-    pub fn has_field(&self, id: RecordId, wanted: impl Fn(Ty) -> bool) -> bool {
-        self.contents[&id].iter().any(|&ty| wanted(ty))
-    }
-
-    /// Whether it implements a trait of a future, a stream or a guard.
-    pub fn is_short_lived(&self, id: RecordId) -> bool {
-        self.short_lived.contains(&id)
-    }
-
-    pub(super) fn describe_records(&mut self) {
-        let (mut contents, mut short_lived) = (HashMap::new(), Vec::new());
-        for (file, declarations) in self.files.iter().enumerate() {
-            for (number, record) in declarations.records.iter().enumerate() {
-                let types = record.fields.values().map(|it| self.ty(record.scope, it));
-                let types = types.filter(|ty| !matches!(ty, Ty::Record(_)));
-                contents.insert(RecordId { file, number }, types.collect());
-            }
-            for (scope, shape) in &declarations.short_lived {
-                if let Ty::Record(id) = self.ty(*scope, shape) {
-                    short_lived.push(id);
-                }
-            }
-        }
-        self.contents = contents;
-        self.short_lived.extend(short_lived);
-    }
 }
 
 impl Query<'_> {
-    fn ty(&mut self, scope: ScopeId, shape: &Shape) -> Ty {
+    pub(super) fn ty(&mut self, scope: ScopeId, shape: &Shape) -> Ty {
         match shape {
             _ if !self.take_step() => Ty::Unknown,
+            Shape::Named(path, _) if path.segments == ["Self"] => self.own_type,
             Shape::Named(path, arguments) => self.named(scope, path, arguments),
             Shape::Reference(inner) => match self.ty(scope, inner) {
                 // Dropping a reference drops no guard.
@@ -150,6 +147,7 @@ impl Query<'_> {
                 ref items => Ty::container(items, Ty::Unknown),
             },
             Shape::List(item) => Ty::container(&[self.ty(scope, item)], Ty::Unknown),
+            Shape::Future(output) => self.ty(scope, output).wrapped(),
             Shape::Other => Ty::Unknown,
         }
     }
@@ -159,8 +157,13 @@ impl Query<'_> {
     }
 
     fn named(&mut self, scope: ScopeId, path: &ItemPath, arguments: &[Shape]) -> Ty {
+        let is_result = path.segments.last().is_some_and(|last| last == "Result");
         let known = match self.path(scope, path, Namespace::Types) {
             Meaning::Record(id) => return Ty::Record(id),
+            // Every crate has an alias of this name, and each puts the success first.
+            _ if is_result && let [success, ..] = arguments => {
+                return self.ty(scope, success).wrapped();
+            }
             Meaning::Typed(scope, shape) => return self.ty(scope, shape),
             Meaning::External(path) => known::item(&path),
             _ => None,
