@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
-use figures::EXPERIMENTS;
+use figures::{EXPERIMENTS, Folder};
 
 /// Runs the experiments, and redraws the book's plots from the results.
 #[derive(Parser)]
@@ -41,6 +41,14 @@ pub enum Only {
 }
 
 impl Options {
+    pub fn folder(&self) -> Folder {
+        match &self.out {
+            Some(path) => Folder::measured_here(path),
+            None if self.record => Folder::recorded(),
+            None => Folder::local(),
+        }
+    }
+
     pub fn selects(&self, experiment: &str) -> bool {
         experiment.contains(self.word.as_deref().unwrap_or_default())
     }

@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 use anyhow::{Context, Error, Result, bail, ensure};
 use clap::Parser;
 use figures::Metric::Nanoseconds;
-use figures::{FORMAT, Folder, Instrument, Machine, Point, Run, rounded};
+use figures::{FORMAT, Instrument, Machine, Point, Run, rounded};
 
 use crate::case::Probe;
 use crate::counts::{self, Counter};
@@ -49,6 +49,7 @@ const COUNTS: &str = "Instructions and allocations were not measured";
 
 impl Suite {
     fn run(mut self, workers: &Path, scratch: &Path) -> Result<()> {
+        self.options.folder().prepare()?;
         fs::create_dir_all(scratch)?;
         let subjects = self.subjects()?;
         let mut probes = Vec::new();
@@ -158,11 +159,7 @@ impl Suite {
     fn publish(self, progress: &Progress) -> Result<()> {
         let skipped = String::from_iter(self.skipped.iter().map(|line| format!("{line}\n")));
         ensure!(!self.runs.is_empty(), "nothing was measured\n{skipped}");
-        let folder = match &self.options.out {
-            Some(path) => Folder::measured_here(path),
-            None if self.options.record => Folder::recorded(),
-            None => Folder::local(),
-        };
+        let folder = self.options.folder();
         folder.publish(&self.runs)?;
 
         let seconds = progress.start.elapsed().as_secs();

@@ -50,12 +50,20 @@ impl Folder {
         (sheets.iter().flat_map(|sheet| sheet.files(origin))).collect()
     }
 
-    /// Stores `sheets`. Every other file stays as it is.
-    pub fn write(&self, sheets: &[Sheet]) -> Result<()> {
+    /// Makes the folder, and fails if it cannot be written to. Call it before a long measurement.
+    pub fn prepare(&self) -> Result<()> {
         // Only in a folder of our own making: `--out` may name one that holds other things.
         if !self.committed && (!self.path.exists() || self.path == in_benches("local")) {
             replace(&self.path, ".gitignore", "*\n")?;
         }
+        let probe = tempfile::tempfile_in(&self.path);
+        probe.with_context(|| format!("cannot write in {}", self.path.display()))?;
+        Ok(())
+    }
+
+    /// Stores `sheets`. Every other file stays as it is.
+    pub fn write(&self, sheets: &[Sheet]) -> Result<()> {
+        self.prepare()?;
         (self.files(sheets).iter()).try_for_each(|(name, text)| replace(&self.path, name, text))
     }
 

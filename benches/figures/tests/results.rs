@@ -118,6 +118,15 @@ fn a_new_folder_hides_itself_from_git_and_an_existing_one_does_not() {
 }
 
 #[test]
+fn a_folder_that_cannot_be_written_to_is_named_beforehand() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for path in [file.path(), &file.path().join("below")] {
+        let error = Folder::measured_here(path).prepare().unwrap_err();
+        assert!(error.to_string().contains(&path.display().to_string()));
+    }
+}
+
+#[test]
 fn a_run_that_cannot_be_drawn_replaces_nothing() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = Folder::measured_here(scratch.path());

@@ -113,6 +113,7 @@ async fn measure(
 }
 
 async fn record(ctx: &Context, folder: &Folder) -> Result<()> {
+    folder.prepare()?;
     Recording::measure(ctx).await?.save(folder)?;
     eprintln!(
         "The results and their figures are in {}",

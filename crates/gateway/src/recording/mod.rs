@@ -86,8 +86,7 @@ impl Recording {
 
     /// Stores it, and then draws it.
     pub fn save(&self, folder: &Folder) -> Result<()> {
-        // With no sheets, this only prepares the folder.
-        folder.write(&[])?;
+        folder.prepare()?;
         let (file, json) = (file(folder), serde_json::to_string(self)? + "\n");
         let draft = file.with_extension("json.new");
         let written = fs::write(&draft, json).and_then(|()| fs::rename(&draft, &file));
