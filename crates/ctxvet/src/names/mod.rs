@@ -1,6 +1,7 @@
 //! What a name means at a place: the index of every scope in every file that may matter.
 
 mod declare;
+mod globs;
 mod known;
 mod records;
 mod resolve;
@@ -24,7 +25,7 @@ pub use shape::{ItemPath, Shape, TypeParameters};
 pub use ty::{Guard, Ty, Value};
 
 /// A module, or a block that has items. Number 0 is the top of its file.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ScopeId {
     file: usize,
     number: usize,
@@ -45,6 +46,7 @@ struct Scope {
     values: HashMap<String, Entry>,
     imports: HashMap<String, Entry>,
     globs: Vec<Glob>,
+    routes: globs::Routes,
 }
 
 struct Entry {
@@ -121,8 +123,8 @@ pub struct Index<'a> {
     paths: Vec<PathBuf>,
     numbers: HashMap<PathBuf, usize>,
     files: Vec<Declarations>,
-    /// A name that is not among these needs no search through globs.
-    declared: HashSet<String>,
+    /// Every declared name, with the scopes in which it is public.
+    homes: HashMap<String, Vec<ScopeId>>,
     /// By the file at the root of their crate.
     callbacks: HashSet<(usize, String)>,
     short_lived: HashSet<RecordId>,
@@ -156,7 +158,7 @@ impl<'a> Index<'a> {
             paths,
             numbers,
             files,
-            declared: HashSet::new(),
+            homes: HashMap::new(),
             callbacks: HashSet::new(),
             short_lived: HashSet::new(),
             contents: HashMap::new(),
@@ -188,13 +190,16 @@ impl<'a> Index<'a> {
     }
 
     fn gather_names(&mut self) {
-        for file in &self.files {
-            for scope in &file.scopes {
-                let tables = [&scope.types, &scope.values, &scope.imports];
-                self.declared
-                    .extend(tables.into_iter().flat_map(HashMap::keys).cloned());
+        let mut homes = HashMap::<_, Vec<_>>::new();
+        for id in self.scope_ids() {
+            let scope = self.scope(id);
+            let tables = [&scope.types, &scope.values, &scope.imports];
+            for (name, entry) in tables.into_iter().flatten() {
+                let home = entry.is_public.then_some(id);
+                homes.entry(name.clone()).or_default().extend(home);
             }
         }
+        self.homes = homes;
     }
 
     fn find_callbacks(&mut self) {
@@ -241,6 +246,12 @@ impl<'a> Index<'a> {
 
     fn scope(&self, id: ScopeId) -> &Scope {
         &self.files[id.file].scopes[id.number]
+    }
+
+    fn scope_ids(&self) -> impl Iterator<Item = ScopeId> {
+        let files = self.files.iter().enumerate();
+        files
+            .flat_map(|(file, it)| (0..it.scopes.len()).map(move |number| ScopeId { file, number }))
     }
 
     /// From `start` to the root of its crate.

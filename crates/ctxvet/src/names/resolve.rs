@@ -4,9 +4,6 @@ use std::collections::HashSet;
 
 use super::{Declaration, Entry, GlobSource, Index, ItemPath, RecordId, ScopeId, Shape, Ty, known};
 
-/// A glob's own path may come from another glob. Longer chains than this stay unknown.
-const GLOB_ROUNDS: usize = 4;
-
 pub enum Meaning<'a> {
     Module(ScopeId),
     /// The full path of something in a crate whose source is not read.
@@ -37,33 +34,6 @@ impl Index<'_> {
             index: self,
             own_type: Ty::Unknown,
             steps_left: 200,
-        }
-    }
-
-    pub(super) fn link_globs(&mut self) {
-        for _ in 0..GLOB_ROUNDS {
-            let mut found = Vec::new();
-            for (file, declarations) in self.files.iter().enumerate() {
-                for (number, scope) in declarations.scopes.iter().enumerate() {
-                    let id = ScopeId { file, number };
-                    for (position, glob) in scope.globs.iter().enumerate() {
-                        let source = match self.query().path(id, &glob.path, Namespace::Types) {
-                            Meaning::Module(module) => GlobSource::Module(module),
-                            Meaning::External(path) => GlobSource::External(path),
-                            _ => GlobSource::Unknown,
-                        };
-                        if source != glob.source {
-                            found.push((id, position, source));
-                        }
-                    }
-                }
-            }
-            if found.is_empty() {
-                return;
-            }
-            for (id, position, source) in found {
-                self.files[id.file].scopes[id.number].globs[position].source = source;
-            }
         }
     }
 
@@ -162,9 +132,11 @@ impl<'a> Query<'a> {
     /// What `name` means among the items of `start` and all that its globs bring in.
     fn member(&mut self, start: ScopeId, name: &str, namespace: Namespace) -> Option<Meaning<'a>> {
         let index = self.index;
-        if !index.declared.contains(name) && !known::is_name(name) {
-            return None;
-        }
+        let homes = match index.homes.get(name) {
+            Some(homes) => &homes[..],
+            None if known::is_name(name) => &[],
+            None => return None,
+        };
         // Each with whether its private names are visible to the module that imports it.
         let mut pending = vec![(start, true)];
         let mut seen = HashSet::new();
@@ -180,7 +152,8 @@ impl<'a> Query<'a> {
                 }
                 continue;
             }
-            for glob in scope.globs.iter().filter(|it| sees_private || it.is_public) {
+            let globs = scope.globs_towards(homes);
+            for glob in globs.filter(|it| sees_private || it.is_public) {
                 match &glob.source {
                     GlobSource::External(module) => {
                         if let Some(path) = known::member(module, name) {

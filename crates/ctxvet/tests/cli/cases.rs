@@ -62,6 +62,6 @@ macro_rules! cases {
 }
 
 cases! {
-    allow, fields, lost_guard, macros, manifests, names, returns, roots, signatures,
+    allow, fields, lost_guard, macros, manifests, names, prelude, returns, roots, signatures,
     unchecked_loop, unused_context, values
 }
