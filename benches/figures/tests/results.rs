@@ -150,6 +150,26 @@ fn the_recorded_run_is_whole_and_from_one_machine() {
 }
 
 #[test]
+fn the_readmes_headline_figures_are_the_recorded_ones() {
+    let readme = include_str!("../../../README.md");
+    let numbers = include_str!("../../recorded/peers.txt");
+    for (name, before, after) in [
+        ("geometric-mean", "workloads | **", "×"),
+        ("request_cycle.ratio", "calls | ", "×"),
+        ("lookup_oldest_50.ratio", "values | ", "×"),
+        ("derive_cancel.ratio", "child | ", "×"),
+        ("wake_10k_waiters.ratio", "tasks | ", "×"),
+        ("live_timeout.ctxtree", "takes ", " bytes"),
+        ("live_timeout.go", "Go's takes ", "."),
+    ] {
+        let prefix = format!("{name} = ");
+        let number = numbers.lines().find_map(|line| line.strip_prefix(&prefix));
+        let claim = format!("{before}{}{after}", number.unwrap());
+        assert!(readme.contains(&claim), "README.md should say {claim:?}");
+    }
+}
+
+#[test]
 fn the_recorded_figures_are_drawn_from_the_recorded_json() {
     let recorded = Folder::recorded();
     let drawn = recorded.draw(&open_all(recorded.path()).unwrap()).unwrap();
