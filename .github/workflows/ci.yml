@@ -31,7 +31,7 @@ jobs:
       - run: .ci/run
 
   other-systems:
-    name: The course compiles for Windows and macOS
+    name: It compiles for Windows and macOS
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     strategy:
@@ -45,6 +45,7 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - run: cargo check --locked --all-targets --target "$TARGET" -p course -p grader -p solutions -p exercises
+      - run: cargo check --locked --target "$TARGET" -p ctxtree -p ctxvet -p gateway
 
   book:
     if: github.event_name == 'push'
