@@ -59,6 +59,8 @@ export const site = await host(built);
  */
 export async function open(t, address, options = {}) {
     const context = await browser.newContext({ reducedMotion: "reduce", ...options });
+    // print.html prints itself soon after it loads, and Chromium runs no listener meanwhile.
+    await context.addInitScript(() => void (window.print = () => {}));
     const page = await context.newPage();
     page.problems = [];
     const note = (problem) => page.problems.push(`${page.url()}: ${problem}`);
