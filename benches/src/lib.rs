@@ -3,6 +3,8 @@
 mod answers;
 mod case;
 mod counts;
+#[cfg(target_os = "linux")]
+mod entropy;
 pub mod experiments;
 mod meter;
 mod options;

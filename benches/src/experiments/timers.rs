@@ -11,7 +11,7 @@ use super::{WORK_AND_HEAP, cases_of};
 use crate::workloads::{HOUR, Tree, one_thread, pending_once};
 use crate::{Case, Meter};
 
-/// Many, because `select!` in the textbook's timer tosses a coin, and the counts must repeat.
+/// Many, because `select!` in the textbook's timer tosses a coin, and one toss is not typical.
 const TIMEOUTS: usize = 2000;
 const LEFT: &[usize] = &[1, 250, 500, 750, 1000];
 
