@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
-use syn::{Attribute, Expr, ImplItem, Item, Meta, Stmt, UseTree, Visibility};
+use syn::{Attribute, Expr, ImplItem, Item, Meta, ReturnType, Stmt, UseTree, Visibility};
 
 use super::{
     Declaration, Declarations, Entry, Glob, GlobSource, Inherent, ItemPath, Record, RecordId,
@@ -165,6 +165,17 @@ impl Collector<'_> {
         shape
     }
 
+    fn returned_by(&mut self, function: &syn::Signature) -> Shape {
+        let ReturnType::Type(_, ty) = &function.output else {
+            return Shape::Other;
+        };
+        let written = self.shape(ty, &function.generics);
+        match function.asyncness {
+            Some(_) => Shape::Future(Box::new(written)),
+            None => written,
+        }
+    }
+
     fn record<'f>(
         &mut self,
         fields: impl IntoIterator<Item = &'f syn::Field>,
@@ -197,7 +208,7 @@ impl Collector<'_> {
             let mut methods = Vec::new();
             for item in &block.items {
                 if let ImplItem::Fn(it) = item {
-                    let returns = Shape::returned_by(&it.sig, &mut self.parameters);
+                    let returns = self.returned_by(&it.sig);
                     methods.push((name(&it.sig.ident), returns));
                 }
             }
@@ -357,7 +368,7 @@ impl Visit<'_> for Collector<'_> {
                 self.add_value(ident, vis, Declaration::Typed(shape));
             }
             Item::Fn(it) => {
-                let returns = Shape::returned_by(&it.sig, &mut self.parameters);
+                let returns = self.returned_by(&it.sig);
                 self.add_value(&it.sig.ident, &it.vis, Declaration::Function(returns));
             }
             Item::Impl(it) => self.implementation(it),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use syn::{GenericArgument, Generics, PathArguments, ReturnType, Signature, Type};
+use syn::{GenericArgument, Generics, PathArguments, Type};
 
 use super::name;
 
@@ -59,19 +59,6 @@ impl ItemPath {
 impl Shape {
     pub fn of(ty: &Type, parameters: &TypeParameters) -> Shape {
         Shape::at_depth(ty, parameters, 0)
-    }
-
-    pub fn returned_by(function: &Signature, parameters: &mut TypeParameters) -> Shape {
-        let ReturnType::Type(_, ty) = &function.output else {
-            return Shape::Other;
-        };
-        parameters.enter(&function.generics);
-        let written = Shape::of(ty, parameters);
-        parameters.leave();
-        match function.asyncness {
-            Some(_) => Shape::Future(Box::new(written)),
-            None => written,
-        }
     }
 
     /// The type that the first `length` segments of `path` name.
