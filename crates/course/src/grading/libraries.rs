@@ -7,9 +7,8 @@ use std::process::{Command, Stdio};
 use std::sync::Once;
 
 use anyhow::{Result, ensure};
+use process_group::Group;
 use serde::Deserialize;
-
-use super::group::Group;
 
 /// The profile that this program is normally built in, so that the two builds share their work.
 /// `cargo course` has its own, which the editor's `cargo check` does not lock.

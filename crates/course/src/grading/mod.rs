@@ -3,7 +3,6 @@
 mod cache;
 mod checks;
 mod diagnostic;
-pub(crate) mod group;
 mod imports;
 mod libraries;
 pub(crate) mod process;

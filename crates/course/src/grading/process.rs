@@ -10,8 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-
-use super::group::Group;
+use process_group::Group;
 
 const OUTPUT_LIMIT_BYTES: u64 = 4 << 20;
 const NAP: Duration = Duration::from_millis(1);

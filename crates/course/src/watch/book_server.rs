@@ -13,9 +13,9 @@ use std::sync::mpsc::Sender;
 use std::{env, thread};
 
 use anyhow::{Context, Result, bail, ensure};
+use process_group::Group;
 
 use super::state::{Book, Event};
-use crate::grading::group::Group;
 use crate::{files, live};
 
 const PINNED: &str = "0.5.2";

@@ -3,7 +3,6 @@
 use std::io;
 use std::process::{Command, ExitStatus};
 
-use anyhow::{Context, Result};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
 /// Dropping it kills them all. So does the end of this process, even by SIGKILL.
@@ -14,9 +13,12 @@ pub struct Group {
 }
 
 impl Group {
-    pub fn spawn(command: Command) -> Result<Group> {
+    pub fn spawn(command: Command) -> io::Result<Group> {
         let program = command.get_program().to_owned();
-        Group::start(command).with_context(|| format!("cannot start `{}`", program.display()))
+        Group::start(command).map_err(|error| {
+            let message = format!("cannot start `{}`: {error}", program.display());
+            io::Error::new(error.kind(), message)
+        })
     }
 
     /// The leader is a shell that kills its own group when its input ends, and only this process
