@@ -8,7 +8,7 @@ import { PHONE, open, overflow, root, seriousFindings, setTheme, site } from "./
 
 const summary = readFileSync(`${root}/book/SUMMARY.md`, "utf8");
 const pages = [...summary.matchAll(/\]\((.+)\.md\)/g)].map(([, stem]) => `${stem}.html`);
-/** A theme changes nothing but colours. */
+/** A theme changes nothing but colours. `.ci/soak` checks those of the dark one on every page. */
 const COLOURS = { runOnly: ["color-contrast", "link-in-text-block"] };
 
 function unfold(page) {
@@ -21,7 +21,7 @@ function unfold(page) {
     });
 }
 
-test("every page at phone width, in light and dark", async (t) => {
+test("every page at phone width", async (t) => {
     assert.ok(pages.length > 50);
     const page = await open(t, pages[0], { viewport: PHONE });
     const faults = [];
@@ -33,6 +33,7 @@ test("every page at phone width, in light and dark", async (t) => {
         const extra = await overflow(page);
         note("overflow", extra > 0 ? [`${extra} px`] : []);
         note("light", await seriousFindings(page));
+        if (!process.env.SOAK) continue;
         await setTheme(page, "navy");
         note("navy", await seriousFindings(page, "html", COLOURS));
     }

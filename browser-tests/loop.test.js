@@ -7,7 +7,6 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { open, root } from "./harness.js";
 
@@ -37,11 +36,6 @@ function address(loop) {
         }
         loop.on("exit", () => failed(new Error(`cargo course ended:\n${printed}`)));
     });
-}
-
-function published(copy) {
-    const { exercises } = JSON.parse(fs.readFileSync(`${copy}/target/live-book/live.json`));
-    return exercises.find(({ id }) => id === ID).state;
 }
 
 test("the open page follows cargo course", { timeout: 900_000 }, async (t) => {
@@ -93,41 +87,8 @@ test("the open page follows cargo course", { timeout: 900_000 }, async (t) => {
         assert.ok(await page.evaluate(() => window.isFirstLoad));
     });
 
-    // The times are reported, not asserted: they depend on the machine's load.
-    await t.test("it follows twenty saves in a row", async (t) => {
-        const [fromVerdict, fromSave] = [[], []];
-        for (let round = 1; round <= 20; round++) {
-            const [state, extra] = round % 2 ? ["failed", "fn broken("] : ["solved", ""];
-            const shown = page.waitForFunction(
-                (state) => document.querySelector(`.task[data-state=${state}]`) && Date.now(),
-                state,
-            );
-            // Spreads the saves over the page's polling interval.
-            await sleep(round * 20);
-            const saved = Date.now();
-            save(`${solution}// ${round}\n${extra}`);
-            while (published(copy) !== state) await sleep(10, null, { signal: t.signal });
-            const decided = Date.now();
-            const time = await (await shown).jsonValue();
-            fromVerdict.push(time - decided);
-            fromSave.push(time - saved);
-        }
-        for (const [start, times] of Object.entries({ verdict: fromVerdict, save: fromSave })) {
-            times.sort((a, b) => a - b);
-            t.diagnostic(`from ${start} to page: median ${times[10]} ms, slowest ${times[19]} ms`);
-        }
-    });
-
-    await t.test("the verdict and the reader's choices outlast a rebuild", async () => {
-        fs.appendFileSync(`${copy}/book/${ID}.md`, "\nA new last line.\n");
-        // As a second `cargo course` does when it starts. It empties the folder first.
-        execFileSync("mdbook", ["build", "--dest-dir", `${copy}/target/live-book`], {
-            cwd: copy,
-            env: { ...env, COURSE_LIVE_BOOK: "1" },
-            stdio: "pipe",
-        });
+    await t.test("the verdict and the reader's choices outlast a reload", async () => {
         await page.reload();
-        await page.getByText("A new last line.").waitFor();
         await reaches("solved");
         assert.deepEqual(await reading(), place);
     });
@@ -141,7 +102,7 @@ test("the open page follows cargo course", { timeout: 900_000 }, async (t) => {
         await reaches("stopped");
     });
 
-    // The file is missing just after a build, and at the end the server is gone.
+    // At the end the server is gone.
     await page.close();
     page.problems = page.problems.filter((each) => !/live\.json|Failed to load resource/.test(each));
 });

@@ -1,4 +1,4 @@
-// What a live page makes of each `live.json`. The test plays the board; loop.test.js has the real one.
+// What a live page makes of each `live.json`. The test plays the loop; loop.test.js has the real one.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -17,7 +17,7 @@ const served = await host(folder);
 const MARKUP = '</pre><img src=x onerror="alert(1)"><script>alert(2)</script>&amp;';
 
 function row(id, state, failure = null) {
-    return { id, page: `${id}.html`, state, passed: 1, checks: 4, failure };
+    return { id, page: `${id}.html`, state, passed: 1, not_run: 0, checks: 4, failure, error: null };
 }
 
 function failure(text) {
@@ -27,31 +27,55 @@ function failure(text) {
 
 /** The page reads whatever the returned `board` holds at the time. */
 async function follow(t, exercises, options) {
-    const board = { format: 1, exercises, ageMs: 0 };
+    const board = { format: 1, clone: "/home/ada/my course", exercises };
     const page = await open(t, "about:blank", options);
-    await page.route("**/hosted/live.json", (route) => {
-        const [date, renewed] = [0, board.ageMs].map((ms) => new Date(1e12 - ms).toUTCString());
-        return route.fulfill({ json: board, headers: { date, "last-modified": renewed } });
-    });
+    await page.route("**/hosted/live.json", (route) => route.fulfill({ json: board }));
     await page.goto(`${served}tree/guard.html`);
     const reaches = (state) => page.locator(`.task[data-state=${state}]`).waitFor();
     return { page, board, reaches };
 }
 
-test("the sidebar counts each chapter, leaving out what is skipped", async (t) => {
+const marks = (page, names) =>
+    Promise.all(
+        names.map(async (name) => {
+            const shown = page.locator(`.sidebar a[href$="${name}.html"] ~ .tally:not([hidden])`);
+            return (await shown.allTextContents()).join(" ");
+        }),
+    );
+const total = (page) => page.locator(".course-progress span").innerText();
+
+test("the sidebar marks each page and counts each chapter, leaving out what is skipped", async (t) => {
     const { page, reaches } = await follow(t, [
-        row("pipes/hops", "solved"),
+        row("pipes/index", "solved"),
         row("pipes/drop", "solved"),
         row("pipes/flag", "skipped"),
-        row("tree/signal", "changed"),
+        row("tree/index", "failed"),
         row("tree/cause", "todo"),
         row("tree/guard", "solved"),
     ]);
     await reaches("solved");
-    const mark = (name) => page.locator(`.sidebar a[href$="${name}.html"] + .tally`).innerText();
-    const marks = ["pipes/index", "tree/index", "tree/guard", "tree/signal"].map(mark);
-    assert.deepEqual(await Promise.all(marks), ["2/2", "1/3", "✓", "○"]);
-    assert.equal(await page.locator(".course-progress").innerText(), "3 of 5 solved");
+    const names = ["pipes/index", "tree/index", "tree/guard", "tree/cause"];
+    assert.deepEqual(await marks(page, names), ["✓ 2/2", "○ 1/3", "✓", "○"]);
+    assert.equal(await total(page), "3 of 5 solved");
+    assert.equal(await page.locator(".clone").innerText(), "/home/ada/my course");
+});
+
+test("what is still to be graded is not counted as unsolved", async (t) => {
+    const pending = [row("tree/signal", "waiting"), row("tree/cause", "grading"), row("tree/deep", "changed")];
+    const { page, reaches } = await follow(t, [row("tree/guard", "solved"), ...pending]);
+    await reaches("solved");
+    assert.deepEqual(await marks(page, ["tree/index", "tree/signal"]), ["…/4", "…"]);
+    assert.equal(await total(page), "1 solved, 3 to grade");
+});
+
+test("neither a check that was not run nor a fault of the machine counts against the answer", async (t) => {
+    const { page, board, reaches } = await follow(t, [{ ...row("tree/guard", "failed"), not_run: 2 }]);
+    await reaches("failed");
+    assert.equal(await page.locator(".state").innerText(), "✗ Not yet: 1 passed, 1 failed, 2 not run");
+    board.exercises = [{ ...row("tree/guard", "error"), error: MARKUP }];
+    await reaches("error");
+    assert.equal(await page.locator(".lesson pre").innerText(), MARKUP);
+    await page.getByText("Your answer is not to blame").waitFor();
 });
 
 test("markup in a lesson stays text, and long lines stay in the box", async (t) => {
@@ -65,15 +89,12 @@ test("markup in a lesson stays text, and long lines stay in the box", async (t) 
     assert.equal(await overflow(page), 0);
 });
 
-test("a pass is withdrawn when the board falls silent or has another format", async (t) => {
+test("a pass is withdrawn when the loop has another format", async (t) => {
     const { page, board, reaches } = await follow(t, [row("tree/guard", "solved")]);
-    for (const fault of [{ ageMs: 10_000 }, { format: 2 }]) {
-        await reaches("solved");
-        Object.assign(board, fault);
-        await reaches("stopped");
-        assert.equal(await page.locator(".tally:not([hidden])").count(), 0);
-        Object.assign(board, { ageMs: 0, format: 1 });
-    }
+    await reaches("solved");
+    board.format = 2;
+    await reaches("stopped");
+    assert.equal(await page.locator(".tally:not([hidden])").count(), 0);
 });
 
 test("the live parts pass axe-core in all five themes", async (t) => {

@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 3 * * 1"
 
 permissions:
   contents: read
@@ -14,7 +16,8 @@ concurrency:
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 env:
-  RUSTUP_TOOLCHAIN: "1.95"
+  # The recorded instruction counts belong to this very release.
+  RUSTUP_TOOLCHAIN: "1.95.0"
 
 jobs:
   check:
@@ -25,10 +28,12 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - name: Let Chromium make its sandbox, which Ubuntu's AppArmor forbids
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      - if: github.event_name == 'schedule'
+        run: .ci/soak
 
   other-systems:
     name: It compiles for Windows and macOS
@@ -44,7 +49,7 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
-      - run: cargo check --locked --all-targets --target "$TARGET" -p course -p grader -p solutions -p exercises
+      - run: cargo check --locked --all-targets --target "$TARGET" -p course -p grading -p preprocessor -p grader -p solutions -p exercises
       - run: cargo check --locked --target "$TARGET" -p ctxtree -p ctxvet -p gateway
 
   book:
@@ -60,15 +65,15 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: micromamba create --yes --quiet --prefix "$RUNNER_TEMP/tools" --channel conda-forge mdbook=0.5.2
-      - uses: actions/configure-pages@v5
+      - uses: actions/configure-pages@v6
         id: site
       - run: '"$RUNNER_TEMP/tools/bin/mdbook" build'
         env:
           # The 404 page links from the root of the site.
           MDBOOK_OUTPUT__HTML__SITE_URL: ${{ steps.site.outputs.base_path }}/
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: target/book
 
@@ -84,5 +89,5 @@ jobs:
       name: github-pages
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5
         id: deployment

@@ -70,6 +70,7 @@ impl Counter {
                 .args(["--debug", "--locked", "--root"])
                 .arg(&root)
                 .env("PATH", &path)
+                .env("CARGO_PROFILE_DEV_DEBUG", "false")
                 .status()?;
             ensure!(
                 status.success(),

@@ -1,5 +1,5 @@
-// Shows the verdicts of `cargo course` in the task boxes and the sidebar. It only reads a file,
-// which crates/course/src/live writes, and only in a book that `cargo course` serves.
+// Shows the verdicts of `cargo course` in the task boxes and the sidebar. It only reads `live.json`,
+// which crates/course/src/watch/views/live.rs makes, and only in a book that `cargo course` serves.
 
 "use strict";
 
@@ -13,8 +13,10 @@
      * @property {string} page
      * @property {State} state
      * @property {number} passed
+     * @property {number} not_run
      * @property {number} checks
      * @property {Failure | null} failure
+     * @property {string | null} error
      */
 
     if (!document.querySelector(".live-book") || location.protocol === "file:") return;
@@ -22,7 +24,7 @@
     const FORMAT = 1;
     const POLL_MS = 400;
     const RETRY_MS = 1000;
-    /** The board renews its file every second, and HTTP dates are in whole seconds. */
+    /** A loop that is suspended accepts the request, and never answers. */
     const SILENCE_MS = 3000;
     const STATES = {
         waiting: "Not graded yet",
@@ -32,9 +34,12 @@
         failed: "✗ Not yet",
         solved: "✓ Solved",
         skipped: "Skipped on this system",
+        error: "Could not be graded",
         connecting: "Connecting…",
         stopped: "cargo course is not running",
     };
+    /** The states in which there is no verdict on the file as it is. */
+    const PENDING = ["waiting", "grading", "changed"];
     const root = new URL(path_to_root || ".", document.baseURI);
 
     /**
@@ -76,6 +81,21 @@
         ].filter((part) => part instanceof Node);
     }
 
+    /** @param {string} error */
+    function errorParts(error) {
+        const printed = newElement("pre", { tabindex: "0" }, error);
+        keepArrowKeys(printed);
+        const advice = "Your answer is not to blame. Mend this, then press r in the terminal.";
+        return [newElement("p", {}, advice), printed];
+    }
+
+    /** @param {Exercise} exercise */
+    function score({ passed, not_run, checks }) {
+        if (!checks) return "";
+        if (!not_run) return `: ${passed} of ${checks} checks pass`;
+        return `: ${passed} passed, ${checks - passed - not_run} failed, ${not_run} not run`;
+    }
+
     /** @param {Element} task */
     function taskBox(task) {
         const status = newElement("p", { class: "state", role: "status" });
@@ -87,36 +107,56 @@
         return (exercises, instead) => {
             const exercise = exercises.find(({ id }) => id === task.getAttribute("data-exercise"));
             const state = instead ?? exercise?.state ?? "waiting";
-            const isCounted = state === "failed" && exercise?.checks;
-            const count = isCounted ? `: ${exercise.passed} of ${exercise.checks} checks pass` : "";
+            const count = state === "failed" && exercise ? score(exercise) : "";
             task.setAttribute("data-state", state);
             fill(status, STATES[state] + count);
-            fill(lesson, ...(exercise?.failure ? lessonParts(exercise.failure) : []));
+            if (exercise?.error) fill(lesson, ...errorParts(exercise.error));
+            else fill(lesson, ...(exercise?.failure ? lessonParts(exercise.failure) : []));
         };
     }
 
     /** @param {Exercise[]} exercises */
     function tally(exercises) {
-        const solved = exercises.filter(({ state }) => state === "solved").length;
-        return { solved, total: exercises.filter(({ state }) => state !== "skipped").length };
+        const states = exercises.map(({ state }) => state);
+        const solved = states.filter((state) => state === "solved").length;
+        const pending = states.filter((state) => PENDING.includes(state)).length;
+        const total = states.filter((state) => state !== "skipped").length;
+        // What is still to be graded is not known to be unsolved.
+        const words = pending ? `${solved} solved, ${pending} to grade` : `${solved} of ${total} solved`;
+        return { solved, pending, total, words };
     }
 
     /**
-     * A chapter counts the exercises of all its pages.
+     * @param {HTMLElement} mark
+     * @param {Exercise[]} exercises
+     * @param {boolean} asNumbers
+     */
+    function showTally(mark, exercises, asNumbers) {
+        const { solved, pending, total, words } = tally(exercises);
+        mark.hidden = total === 0;
+        mark.classList.toggle("complete", solved === total);
+        mark.setAttribute("aria-label", words);
+        const count = pending ? "…" : String(solved);
+        if (asNumbers || total > 1) fill(mark, `${count}/${total}`);
+        else fill(mark, pending ? "…" : solved ? "✓" : "○");
+    }
+
+    /**
+     * Each page has a mark for its own exercises. A chapter also counts those of all its pages.
      * @param {Element} entry
      */
     function sidebarEntry(entry) {
-        const pages = new Set([...entry.querySelectorAll("a")].map(({ href }) => href));
-        const mark = newElement("span", { class: "tally", role: "img", hidden: "" });
-        entry.querySelector("a")?.after(mark);
+        const links = [...entry.querySelectorAll("a[href]")].filter((a) => a instanceof HTMLAnchorElement);
+        const pages = links.filter(({ hash }) => !hash).map(({ href }) => href);
+        const [own, chapter] = ["tally", "tally chapter-tally"].map((name) =>
+            newElement("span", { class: name, role: "img", hidden: "" }),
+        );
+        links[0]?.after(own, chapter);
         /** @type {(exercises: Exercise[], instead?: State) => void} */
         return (exercises, instead) => {
-            const own = exercises.filter(({ page }) => pages.has(root.href + page));
-            const { solved, total } = tally(own);
-            mark.hidden = instead !== undefined || total === 0;
-            mark.classList.toggle("complete", solved === total);
-            mark.setAttribute("aria-label", `${solved} of ${total} solved`);
-            fill(mark, total > 1 ? `${solved}/${total}` : solved ? "✓" : "○");
+            const within = instead ? [] : exercises.filter(({ page }) => pages.includes(root.href + page));
+            showTally(own, within.filter(({ page }) => root.href + page === pages[0]), false);
+            showTally(chapter, pages.length > 1 ? within : [], true);
         };
     }
 
@@ -124,13 +164,16 @@
     function sidebarTotal(sidebar) {
         const text = newElement("span");
         const bar = newElement("progress", { "aria-hidden": "true" });
-        sidebar.append(newElement("div", { class: "course-progress" }, text, bar));
+        const place = newElement("small", { class: "clone" });
+        sidebar.append(newElement("div", { class: "course-progress" }, text, bar, place));
         /** @type {(exercises: Exercise[], instead?: State) => void} */
         return (exercises, instead) => {
-            const { solved, total } = tally(instead ? [] : exercises);
-            fill(text, instead ? STATES[instead] : `${solved} of ${total} solved`);
+            const { solved, total, words } = tally(instead ? [] : exercises);
+            fill(text, instead ? STATES[instead] : words);
             bar.max = Math.max(total, 1);
             bar.value = solved;
+            place.title = clone && `Grading the answers in ${clone}`;
+            fill(place, newElement("bdi", {}, clone));
         };
     }
 
@@ -142,29 +185,25 @@
 
     /** @type {Exercise[]} */
     let exercises = [];
+    let clone = "";
     /** @type {string | undefined} */
     let shown;
 
     /** @param {State} [instead] what to show while no verdict can be trusted */
     function show(instead) {
-        const now = JSON.stringify([exercises, instead]);
+        const now = JSON.stringify([exercises, clone, instead]);
         if (now !== shown) for (const view of views) view(exercises, instead);
         shown = now;
     }
 
-    /** The exercises, unless no board is looking after the file. */
+    /** @returns {Promise<{clone: string, exercises: Exercise[]} | null>} */
     async function read() {
         const response = await fetch(new URL("live.json", root), {
             cache: "no-store",
             signal: AbortSignal.timeout(SILENCE_MS),
         });
-        // Both dates are the server's, so the reader's clock does not matter.
-        const [now, renewed] = ["date", "last-modified"].map((header) =>
-            Date.parse(response.headers.get(header) ?? ""),
-        );
         const board = await response.json();
-        const isFresh = now - renewed <= SILENCE_MS;
-        return isFresh && board.format === FORMAT ? board.exercises : null;
+        return board.format === FORMAT ? board : null;
     }
 
     async function follow() {
@@ -177,8 +216,8 @@
             }
             const fresh = await read().catch(() => null);
             misses = fresh ? 0 : misses + 1;
-            exercises = fresh ?? exercises;
-            // The file is gone for a moment whenever mdBook rebuilds.
+            if (fresh) ({ clone, exercises } = fresh);
+            // The loop may be starting again.
             show(fresh ? undefined : misses > 2 ? "stopped" : "connecting");
             await new Promise((wake) => setTimeout(wake, fresh ? POLL_MS : RETRY_MS));
         }

@@ -1,22 +1,108 @@
-//! The solutions pass the learner's checks. `cargo course verify` proves the rest.
+//! The solutions pass the learner's checks, also with a learner's habits. `cargo course verify`
+//! proves the rest.
 
-use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
-use course::catalogue::Course;
-use course::grading::{Grader, Toolchain};
+use grading::catalogue::{Course, Exercise};
+use grading::verdict::{Finding, Lesson};
+use grading::{Grader, Profile, Toolchain, files, parallel};
+
+static COURSE: LazyLock<(Course, Toolchain)> = LazyLock::new(|| {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let toolchain = Toolchain::build(root, Profile::Course).unwrap();
+    (Course::open(root).unwrap(), toolchain)
+});
+
+fn read(file: &str) -> String {
+    files::read(&COURSE.0.root.join(file)).unwrap()
+}
+
+fn grade(exercise: &Exercise, edit: impl Fn(String) -> String) -> anyhow::Result<Finding> {
+    let grader = Grader::new(&COURSE.1);
+    grader.run(&grader.prepare(exercise, &edit(read(&exercise.solution())))?)
+}
+
+fn lesson(id: &str, from: &str, to: &str) -> Lesson {
+    let edit = |solution: String| {
+        assert!(solution.contains(from));
+        solution.replace(from, to)
+    };
+    let finding = grade(COURSE.0.select_one(id).unwrap(), edit).unwrap();
+    finding.first_failure().unwrap().1.clone()
+}
 
 #[test]
-fn every_solution_passes() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let toolchain = &Toolchain::build(root).unwrap();
-    let grader = Grader { root, toolchain };
-    let exercises = Course::open(root).unwrap().exercises;
+fn every_solution_passes_with_tests_of_its_own_in_it() {
+    const OWN_TESTS: &str = "#[cfg(test)]
+        mod tests {
+            use super::*;
+            pub struct Key;
+            #[tokio::test]
+            async fn mine() { ctxtree::Context::background().with_value(Key).value::<u8>(); }
+        }";
+    assert!(!COURSE.0.exercises.is_empty());
+    let grade = |exercise: &Exercise| grade(exercise, |solution| solution + OWN_TESTS);
+    parallel::in_order(&COURSE.0.exercises, grade, |exercise, finding| {
+        assert_eq!(finding.first_failure(), None, "{}", exercise.id);
+        for check in finding.checks() {
+            assert_eq!(
+                check.printed, "",
+                "{} is noisy: {}",
+                exercise.id, check.name
+            );
+        }
+        Ok(())
+    })
+    .unwrap();
+}
+
+#[test]
+fn printing_is_not_counted_as_use_of_the_heap() {
+    let mut exercises = COURSE.0.select(&[]).unwrap();
+    exercises.retain(|exercise| read(&exercise.checks()).contains("heap"));
     assert!(!exercises.is_empty());
-    for exercise in &exercises {
-        let solution = fs::read_to_string(root.join(exercise.solution())).unwrap();
-        let prepared = grader.prepare(exercise, &solution).unwrap();
-        let verdict = prepared.verdict().unwrap();
-        assert_eq!(verdict.first_failure(), None, "{}", exercise.id);
-    }
+    let with_prints = |solution: String| {
+        let line = |line: &str| {
+            let is_function = line.contains("fn ") && line.ends_with('{');
+            match is_function && !line.contains("const ") {
+                // Once for each function, since some are called a million times.
+                true => format!(
+                    r#"{line} {{ use std::sync::atomic::*; static SAID: AtomicBool = AtomicBool::new(false);
+                    if !SAID.swap(true, Ordering::SeqCst) {{ println!("at {{}}", line!()); dbg!(1); }} }}
+                    "#
+                ),
+                false => format!("{line}\n"),
+            }
+        };
+        solution.lines().map(line).collect()
+    };
+    let grade = |exercise: &&Exercise| grade(exercise, with_prints);
+    parallel::in_order(&exercises, grade, |exercise, finding| {
+        assert_eq!(finding.first_failure(), None, "{}", exercise.id);
+        assert!(finding.checks().iter().any(|it| it.printed.contains("at ")));
+        Ok(())
+    })
+    .unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_program_that_a_check_starts_gets_a_true_lesson_too() {
+    let (id, line) = ("pipes/quiet_filter", "let line = line?;");
+    let spins = lesson(id, line, "let line: String = loop {};");
+    assert!(spins.hint.contains("endless loop"), "{spins:?}");
+    let prints = lesson(id, line, "let line = line?; dbg!(line.len());");
+    assert!(prints.hint.contains("`dbg!`"), "{prints:?}");
+}
+
+#[test]
+fn on_virtual_time_the_lesson_names_the_real_clock() {
+    let imports = "use std::time::Instant;
+        fn timeout_at<F: Future>(at: Instant, work: F) -> tokio::time::Timeout<F> {
+            tokio::time::timeout(at - Instant::now(), work)
+        }";
+    let tokios = "use tokio::time::{Instant, timeout_at};";
+    let lesson = lesson("timeouts/one_deadline", tokios, imports);
+    assert!(lesson.hint.contains("`std::time::Instant`"), "{lesson:?}");
 }

@@ -163,12 +163,10 @@ fn ctxtree_stays_within_5_percent_of_its_recorded_counts() {
     for new in counted_in(&named_by("BENCH_RESULTS")) {
         let old = open(Folder::recorded().path(), &new.experiment);
         let [then, now] = [&old, &new].map(|run| (&run.machine.rustc, &run.machine.system));
-        if then != now {
-            println!(
-                "skipped: counts belong to one toolchain, and those recorded are from {then:?}, not {now:?}"
-            );
-            return;
-        }
+        assert_eq!(
+            then, now,
+            "counts belong to one toolchain: use that one, or record them again"
+        );
         moved.extend(strays(&old, &new, 0.05, |case, metric| {
             case.contains("ctxtree") && [Own, Allocations, Bytes, Held].contains(&metric)
         }));

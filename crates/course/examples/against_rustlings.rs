@@ -21,7 +21,7 @@ mod race {
     use std::{env, fs};
 
     use anyhow::{Context, Result, ensure};
-    use course::catalogue::Course;
+    use grading::catalogue::Course;
     use pty_process::blocking::Pty;
 
     const ROWS: u16 = 200;
@@ -150,6 +150,8 @@ mod race {
         let mut course = Terminal::start(&root, &["cargo", "course"])?;
         course.wait_for(|text| text.contains("Save the file"))?;
         println!("cold start to the first verdict: {:.1?}", start.elapsed());
+        course.wait_for(|text| text.contains("http://"))?;
+        println!("cold start to the first page: {:.1?}", start.elapsed());
         course.wait_for(|text| text.contains("http://") && !text.contains(" to grade\n"))?;
         let mut rustlings = Rustlings::start(scratch.path(), source.into())?;
 

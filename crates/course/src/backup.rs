@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::files;
+use crate::disk;
 use crate::lock::Lock;
+use grading::files;
 
 const FOLDER: &str = ".course/backups";
 
@@ -44,7 +45,7 @@ impl<'a> Backup<'a> {
 
     pub fn add_content(&self, name: &str, content: impl Read) -> Result<String> {
         let copy = format!("{}/{name}", self.folder);
-        files::write_durably(&self.root.join(&copy), content)?;
+        disk::write_durably(&self.root.join(&copy), content)?;
         Ok(copy)
     }
 

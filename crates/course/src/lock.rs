@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::files;
+use crate::disk;
+use grading::files;
 
 const PATH: &str = ".course/lock";
 
@@ -17,7 +18,7 @@ pub struct Lock {
 impl Lock {
     pub fn wait_for(root: &Path) -> Result<Lock> {
         let path = root.join(PATH);
-        files::create_folder_durably(files::folder_of(&path)?)?;
+        disk::create_folder_durably(files::folder_of(&path)?)?;
         let file = File::create(&path).and_then(|file| file.lock().map(|()| file));
         let _file = file.with_context(|| format!("cannot lock {}", path.display()))?;
         Ok(Lock { _file })

@@ -1,11 +1,29 @@
 //! The arguments of `cargo course`.
 
+mod backup;
+mod commands;
+mod demo;
+mod disk;
+mod lock;
+mod progress;
+mod replace;
+mod reset;
+mod stored;
+mod submission;
+mod targets;
+mod trials;
+mod update;
+mod variants;
+mod watch;
+
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::{Parser, Subcommand};
-use course::{commands, watch};
+use grading::catalogue::Course;
+use grading::report::{exit_code, print};
 
 /// The workbook. Without a command, it serves the book and grades each answer as you save it.
 #[derive(Parser)]
@@ -35,6 +53,14 @@ enum Command {
         /// Print an array of {id, chapter, file, status, untouched, checks, failure}
         #[arg(long)]
         json: bool,
+    },
+    /// Run the `#[test]` functions that you have written in an answer
+    Test {
+        /// The exercise [default: the first unsolved one]
+        id: Option<String>,
+        /// For the test harness, as with `cargo test`
+        #[arg(last = true)]
+        arguments: Vec<String>,
     },
     /// Show the next hint
     Hint {
@@ -74,34 +100,44 @@ enum Command {
         #[arg(long)]
         check: bool,
     },
-    /// What mdBook runs
+    /// The preprocessor, for the loop's mdBook: this program is built already
     #[command(hide = true)]
     Preprocess { question: Vec<String> },
 }
 
 fn main() -> ExitCode {
-    let Arguments { options, command } = Arguments::parse();
-    if let Some(Command::Update) = command {
-        return commands::update();
-    }
-    commands::run(|course| match command {
-        None => watch::run(course, &options),
-        Some(Command::List { json }) => commands::list(course, json),
-        Some(Command::Check {
-            ids,
-            answers: None,
-            json: false,
-        }) => commands::check(course, &ids),
-        Some(Command::Check { ids, answers, json }) => {
-            commands::report(course, &ids, answers.as_deref(), json)
+    exit_code(run(Arguments::parse()))
+}
+
+fn run(Arguments { options, command }: Arguments) -> Result<bool> {
+    let Some(command) = command else {
+        return watch::run(&open()?, &options);
+    };
+    match command {
+        Command::List { json } => commands::list(&open()?, json),
+        Command::Check { ids, answers, json } => {
+            commands::check(&open()?, &ids, answers.as_deref(), json)
         }
-        Some(Command::Reset { id }) => commands::reset(course, id.as_deref()),
-        Some(Command::Solution { id }) => commands::solution(course, id.as_deref()),
-        Some(Command::Update) => unreachable!("it was run above"),
-        Some(Command::Hint { id }) => commands::hint(course, id.as_deref()),
-        Some(Command::Demo { name }) => commands::demo(course, name.as_deref()),
-        Some(Command::Verify { ids, repeat }) => commands::verify(course, &ids, repeat),
-        Some(Command::Refresh { names, check }) => commands::refresh(course, &names, check),
-        Some(Command::Preprocess { question }) => commands::preprocess(course, &question),
-    })
+        Command::Test { id, arguments } => commands::test(&open()?, id.as_deref(), &arguments),
+        Command::Hint { id } => commands::hint(&open()?, id.as_deref()),
+        Command::Reset { id } => commands::reset(&open()?, id.as_deref()),
+        Command::Solution { id } => commands::solution(&open()?, id.as_deref()),
+        // It needs no catalogue, so it also works where the book is half updated.
+        Command::Update => print(update::pull(&Course::root_here()?)?).map(|()| true),
+        Command::Demo { name } => commands::demo(&open()?, name.as_deref()),
+        Command::Verify { ids, repeat } => commands::verify(&open()?, &ids, repeat),
+        Command::Refresh { names, check } => commands::refresh(&open()?, &names, check),
+        Command::Preprocess { question } => preprocessor::run(&question).map(|()| true),
+    }
+}
+
+/// The course in the current folder, after any interrupted update has been completed.
+fn open() -> Result<Course> {
+    let root = Course::root_here()?;
+    // Not on standard output, which may be JSON.
+    match update::complete_interrupted(&root) {
+        Ok(report) => eprint!("{}", report.unwrap_or_default()),
+        Err(error) => eprintln!("warning: {error:#}"),
+    }
+    Course::open(&root)
 }

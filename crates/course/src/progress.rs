@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::catalogue::Exercise;
 use crate::lock::Lock;
 use crate::stored::{self, Found, Stored};
+use grading::catalogue::Exercise;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress {

@@ -9,8 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::backup::Backup;
-use crate::files;
+use crate::disk;
 use crate::lock::Lock;
+use grading::files;
 
 pub trait Stored: Serialize + DeserializeOwned {
     const PATH: &str;
@@ -75,5 +76,5 @@ pub fn load_or_set_aside<T: Stored>(
 pub fn save<T: Stored>(root: &Path, content: &T, _: &Lock) -> Result<()> {
     let format = T::FORMAT;
     let json = serde_json::to_vec_pretty(&Versioned { format, content })?;
-    files::write_durably(&root.join(T::PATH), json.as_slice())
+    disk::write_durably(&root.join(T::PATH), json.as_slice())
 }

@@ -5,9 +5,9 @@
 
 use anyhow::{Context, Result};
 
-use crate::catalogue::Course;
-use crate::demo::{Demo, Language};
-use crate::files;
+use grading::catalogue::Course;
+use grading::demo::{Demo, Language};
+use grading::files;
 
 pub const MANIFEST: &str = "exercises/Cargo.toml";
 pub const SOLUTIONS: &str = "solutions/all.rs";

@@ -2,12 +2,16 @@
 
 use std::panic;
 use std::path::Path;
-use std::process::{self, Command, ExitCode};
-use std::{env, thread};
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+use std::{env, io, thread};
 
 use crate::{Outcome, fail, panics, report, watchdog};
 
 const PROGRAM_FLAG: &str = "--program";
+const CHECK_LIMIT: Duration = Duration::from_secs(5);
+/// Shorter, so that a [`program`] reports before the check that waits for it.
+const PROGRAM_LIMIT: Duration = Duration::from_secs(4);
 /// Fixed, so that a verdict does not depend on the system's default.
 const STACK_BYTES: usize = 4 << 20;
 
@@ -34,7 +38,7 @@ macro_rules! checks {
 /// A command that runs the function named in [`checks!`] as the `main` of a real process.
 pub fn program() -> Command {
     let mut command = Command::new(env::current_exe().expect("a check knows its own path"));
-    command.arg(PROGRAM_FLAG);
+    command.arg(PROGRAM_FLAG).args(env::args_os().nth(2));
     command
 }
 
@@ -44,11 +48,10 @@ type Check = (&'static str, fn() -> Outcome);
 pub fn serve(checks: &'static [Check], program: &[fn() -> ExitCode]) -> ExitCode {
     let args: Vec<_> = env::args_os().skip(1).collect();
     match (&args[..], program) {
-        ([flag], [main]) if flag == PROGRAM_FLAG => {
-            thread::spawn(|| {
-                watchdog::run_out();
-                process::abort();
-            });
+        ([flag, report], [main]) if flag == PROGRAM_FLAG => {
+            // Only this process can tell whether it is spinning. The check just sees it not end.
+            report::open(Path::new(report));
+            thread::spawn(|| report::conclude(Err(watchdog::run_out(PROGRAM_LIMIT))));
             main()
         }
         ([name, report], _) => {
@@ -65,6 +68,8 @@ pub fn serve(checks: &'static [Check], program: &[fn() -> ExitCode]) -> ExitCode
 fn run(check: fn() -> Outcome, report: &Path) -> ! {
     report::open(report);
     panics::fail_the_check_on_panic();
+    // The first print allocates a buffer, which a check of the heap would count against the answer.
+    drop((io::stdout().lock(), io::stderr().lock()));
     thread::Builder::new()
         .name("check".into())
         .stack_size(STACK_BYTES)
@@ -78,5 +83,5 @@ fn run(check: fn() -> Outcome, report: &Path) -> ! {
             }))
         })
         .expect("a thread can be started");
-    report::conclude(Err(watchdog::run_out()))
+    report::conclude(Err(watchdog::run_out(CHECK_LIMIT)))
 }

@@ -1,6 +1,7 @@
 //! Turns a panic on any thread or task into the check's lesson.
 
 use std::panic::{self, PanicHookInfo};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{Lesson, lesson, race, report};
@@ -17,10 +18,13 @@ pub fn allow_panics() {
 
 pub(crate) fn fail_the_check_on_panic() {
     panic::set_hook(Box::new(|panic| {
-        if ALLOWED.load(Ordering::SeqCst) && !is_todo(panic) {
-            eprintln!("{panic}");
-        } else {
+        let file = panic.location().map_or("", |place| place.file());
+        if !ALLOWED.load(Ordering::SeqCst) || is_todo(panic) {
+            report::note("panicked_in", file);
             report::conclude(Err(explain(panic)));
+        } else if !Path::new(file).iter().any(|folder| folder == "checks") {
+            // One that the check caused on purpose is not the learner's output.
+            eprintln!("{panic}");
         }
     }));
 }

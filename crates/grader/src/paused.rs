@@ -38,6 +38,7 @@ pub(crate) fn block_on(
     mut builder: Builder,
     check: Pin<&mut dyn Future<Output = Outcome>>,
 ) -> Outcome {
+    crate::report::note("paused_clock", "");
     let events = events();
     let runtime = builder
         .start_paused(true)

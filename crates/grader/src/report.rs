@@ -14,7 +14,9 @@ use crate::Outcome;
 static REPORT: Mutex<Option<File>> = Mutex::new(None);
 
 pub(crate) fn open(path: &Path) {
-    let file = File::create(path).expect("the report file can be created");
+    // Appending, because a program that the check starts writes here too.
+    let file = File::options().append(true).create(true).open(path);
+    let file = file.expect("the report file can be opened");
     *REPORT.lock().unwrap_or_else(PoisonError::into_inner) = Some(file);
 }
 
@@ -22,8 +24,12 @@ pub(crate) fn open(path: &Path) {
 /// asked for 3 s." Call it before the learner's code, which may never return. A later call
 /// replaces an earlier one.
 pub fn scene(text: impl AsRef<str>) {
+    note("scene", text.as_ref());
+}
+
+pub(crate) fn note(key: &str, value: &str) {
     let mut report = REPORT.lock().unwrap_or_else(PoisonError::into_inner);
-    record(&mut report, "scene", text.as_ref());
+    record(&mut report, key, value);
 }
 
 /// Ends the process with the first outcome that any thread reaches.

@@ -9,15 +9,14 @@ use cpu_time::ProcessTime;
 use crate::{Lesson, lesson};
 
 const CPU_LIMIT: Duration = Duration::from_secs(3);
-const TICK: Duration = Duration::from_millis(100);
 /// Counting ticks, not reading the clock, keeps a suspended laptop from failing a check.
-const TICKS: u32 = 50;
+const TICK: Duration = Duration::from_millis(100);
 
-/// Blocks until the process has had all the time that a check gets.
-pub(crate) fn run_out() -> Lesson {
+/// Blocks until the process has had `limit`, or all the processor time that it gets.
+pub(crate) fn run_out(limit: Duration) -> Lesson {
     let mut busy = Duration::ZERO;
     let mut waited = Duration::ZERO;
-    while busy < CPU_LIMIT && waited < TICK * TICKS {
+    while busy < CPU_LIMIT && waited < limit {
         thread::sleep(TICK);
         waited += TICK;
         busy = ProcessTime::now().as_duration();

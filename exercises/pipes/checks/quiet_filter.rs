@@ -25,9 +25,9 @@ fn long_log() -> String {
     format!("ERROR {:>993}\n", "disk full").repeat(4000)
 }
 
-fn filter(log: String, stdout: Stdio) -> Output {
+fn filter(log: String, [stdout, stderr]: [Stdio; 2]) -> Output {
     let mut command = program();
-    command.stdin(Stdio::piped()).stdout(stdout);
+    command.stdin(Stdio::piped()).stdout(stdout).stderr(stderr);
     let mut child = command.spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
     thread::spawn(move || input.write_all(log.as_bytes()));
@@ -52,7 +52,8 @@ fn before_head() -> (Output, bool) {
 
 fn prints_the_matching_lines() -> Outcome {
     scene("Three of five lines contained \"ERROR\", and the reader stayed to the end.");
-    let Output { status, stdout, .. } = filter(SHORT_LOG.into(), Stdio::piped());
+    let Output { status, stdout, .. } =
+        filter(SHORT_LOG.into(), [Stdio::piped(), Stdio::inherit()]);
     let printed = String::from_utf8_lossy(&stdout);
     let wanted = "ERROR disk\n12:00 ERROR net\nERROR last\n";
     ensure!(
@@ -66,7 +67,7 @@ fn prints_the_matching_lines() -> Outcome {
 
 fn goes_on_while_the_reader_stays() -> Outcome {
     scene("The input was 4000 matching lines, and the reader stayed to the end.");
-    let stdout = filter(long_log(), Stdio::piped()).stdout;
+    let stdout = filter(long_log(), [Stdio::piped(), Stdio::null()]).stdout;
     let lines = String::from_utf8_lossy(&stdout).lines().count();
     ensure!(
         lines == 4000,
@@ -83,6 +84,17 @@ fn ends_quietly_when_the_reader_leaves() -> Outcome {
     // A panic's message lies between its thread's id and a note on backtraces.
     let message = stderr.lines().rfind(|line| !line.starts_with("note:"));
     let message = message.map_or("nothing".to_owned(), |line| format!("{line:.70?}"));
+    let is_about_the_pipe = stderr
+        .to_lowercase()
+        .replace(' ', "")
+        .contains("brokenpipe");
+    ensure!(
+        stderr.is_empty() || is_about_the_pipe || !status.success(),
+        expected = "nothing on standard error",
+        got = "{message}",
+        hint = "Is that a `dbg!` or an `eprintln!` of yours? In this exercise, what the program \
+                prints is what is checked.",
+    );
     ensure!(
         status.success() && stderr.is_empty(),
         expected = "exit status: 0, and nothing on standard error",
@@ -116,7 +128,7 @@ fn unwritable() -> Stdio {
 
 fn other_write_errors_are_failures() -> Outcome {
     scene("Every write failed with an error other than a broken pipe, as on a full disk.");
-    let status = filter(SHORT_LOG.into(), unwritable()).status;
+    let status = filter(SHORT_LOG.into(), [unwritable(), Stdio::null()]).status;
     ensure!(
         !status.success(),
         expected = "a status other than 0, since the output was lost",

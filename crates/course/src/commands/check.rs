@@ -1,59 +1,92 @@
-//! `cargo course check`, which is also `cargo test -p exercises`.
+//! `cargo course check`.
 
-use std::process::ExitCode;
+use std::path::Path;
 
 use anyhow::Result;
-use clap::Parser;
+use grading::catalogue::{Course, Exercise};
+use grading::report::{Detail, Report, print};
+use grading::starters::Starters;
+use grading::verdict::{Check, Outcome, Status, Verdict};
+use grading::{Grader, Profile, Toolchain};
+use serde_json::{Value, json};
 
-use super::batch::{grade, overview, tally};
-use super::print;
-use crate::catalogue::Course;
-use crate::terminal::{self, STRONG};
+use crate::submission::Submission;
 
-/// Grades your answers.
-#[derive(Parser)]
-#[command(bin_name = "cargo test -p exercises --")]
-struct TestArguments {
-    /// Exercises or chapters, or parts of their names [default: all]
-    words: Vec<String>,
-    /// People and cargo pass these to any test. Output is always shown, so they change nothing.
-    #[arg(short, long, hide = true, aliases = ["nocapture", "no-capture", "show-output", "exact"], action = clap::ArgAction::Count)]
-    quiet: u8,
-}
-
-/// The `main` of the one test in the `exercises` package.
-pub fn cargo_test() -> ExitCode {
-    let words = TestArguments::parse().words;
-    super::run(|course| check(course, &words))
-}
-
-pub fn check(course: &Course, words: &[String]) -> Result<bool> {
-    let graded = if words.is_empty() {
-        overview(course)?
-    } else {
-        grade(course, &course.select(words)?, |exercise, verdict| {
-            print(terminal::in_full(exercise, verdict) + "\n")
-        })?
-    };
-    print(tally(&graded))?;
-    let next = graded
-        .iter()
-        .enumerate()
-        .find_map(|(position, (exercise, verdict))| {
-            Some((position, exercise, verdict.first_failure()?))
-        });
-    if let Some((position, exercise, (check, lesson))) = next {
-        let lead = if position == 0 && words.is_empty() {
-            "Start here"
+pub fn check(
+    course: &Course,
+    words: &[String],
+    answers: Option<&Path>,
+    json: bool,
+) -> Result<bool> {
+    let starters = &Starters::load(&course.root)?;
+    let report = Report {
+        exercises: &course.select(words)?,
+        starters,
+        detail: if json {
+            Detail::Nothing
         } else {
-            "Next"
-        };
-        let title = &exercise.about.title;
-        print(format!("\n{STRONG}{lead}: {title}{STRONG:#}\n"))?;
-        print(terminal::directions(exercise) + "\n")?;
-        if words.is_empty() {
-            print(terminal::failure(exercise, check, lesson) + "\n")?;
-        }
+            Detail::for_words(words)
+        },
+        most_at_once: usize::MAX,
+    };
+    let submission = answers.map(|folder| Submission::open(course, folder));
+    let submission = submission.transpose()?;
+    let toolchain = Toolchain::build(&course.root, Profile::Course)?;
+    let grader = Grader::new(&toolchain);
+    let graded = report.grade(|exercise| match &submission {
+        Some(submission) => submission.grade(&grader, exercise),
+        None => grader.grade_file(exercise),
+    })?;
+    if json {
+        let rows = graded.iter().map(|(exercise, verdict)| {
+            let file = (submission.as_ref()).map_or(exercise.file(), |from| {
+                from.file(exercise).display().to_string()
+            });
+            row(
+                exercise,
+                verdict,
+                &file,
+                starters.is_starter(exercise, &verdict.answer),
+            )
+        });
+        print(format!("{:#}\n", Value::from_iter(rows)))?;
+    } else if submission.is_none() {
+        report.advise(&graded)?;
     }
-    Ok(next.is_none())
+    Ok((graded.iter()).all(|(_, verdict)| verdict.status() != Status::Unsolved))
+}
+
+/// Spelled out here, so that a change to `Verdict` cannot break a teacher's script.
+fn row(exercise: &Exercise, verdict: &Verdict, file: &str, untouched: bool) -> Value {
+    let checks = verdict
+        .finding
+        .checks()
+        .iter()
+        .map(|Check { name, outcome, .. }| {
+            let result = match outcome {
+                Outcome::Passed => "passed",
+                Outcome::Failed(_) => "failed",
+                Outcome::NotRun => "not_run",
+            };
+            json!({ "name": name, "result": result })
+        });
+    let failure = verdict.finding.first_failure().map(|(check, lesson)| {
+        json!({
+            "check": check,
+            "scene": lesson.scene,
+            "expected": lesson.expected,
+            "got": lesson.got,
+            "hint": lesson.hint,
+            "output": lesson.output,
+        })
+    });
+    json!({
+        "id": exercise.id,
+        "chapter": exercise.chapter(),
+        "file": file,
+        "status": verdict.status(),
+        "untouched": untouched,
+        "checks": Value::from_iter(checks),
+        "failure": failure,
+    })
 }

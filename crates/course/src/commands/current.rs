@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use crate::catalogue::{Course, Exercise};
-use crate::grading::{Grader, Toolchain};
-use crate::verdict::Status;
+use grading::catalogue::{Course, Exercise};
+use grading::process::Stop;
+use grading::verdict::Status;
+use grading::{Grader, Profile, Toolchain};
 
 /// The exercise that the word names or, without one, the first that is unsolved.
 pub fn named_or_current<'a>(
@@ -14,12 +15,10 @@ pub fn named_or_current<'a>(
     if let Some(word) = word {
         return course.select_one(word).map(Some);
     }
-    let grader = Grader {
-        root: &course.root,
-        toolchain: &Toolchain::build(&course.root)?,
-    };
+    let toolchain = Toolchain::build(&course.root, Profile::Course)?;
+    let grader = Grader::alone(&toolchain, Stop::default());
     for exercise in &course.exercises {
-        if grader.grade_file_alone(exercise)?.status() == Status::Unsolved {
+        if grader.grade_file(exercise)?.status() == Status::Unsolved {
             return Ok(Some(exercise));
         }
     }

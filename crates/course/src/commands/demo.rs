@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::print;
-use crate::catalogue::Course;
-use crate::demo::{self, Launch};
-use crate::grading::Toolchain;
-use crate::select;
+use crate::demo::{Launch, launch};
+use grading::catalogue::Course;
+use grading::report::print;
+use grading::select;
+use grading::{Profile, Toolchain, demo};
 
 pub fn demo(course: &Course, name: Option<&str>) -> Result<bool> {
     let demos = demo::all(&course.root)?;
@@ -17,7 +17,11 @@ pub fn demo(course: &Course, name: Option<&str>) -> Result<bool> {
         return Ok(true);
     };
     let demo = select::one(&demos, name)?;
-    match demo.launch(&course.root, &Toolchain::build(&course.root)?)? {
+    match launch(
+        demo,
+        &course.root,
+        &Toolchain::build(&course.root, Profile::Course)?,
+    )? {
         Launch::Run(mut command, _stage) => {
             let status = command.status().with_context(|| {
                 let (file, output) = (&demo.file, demo.output_file());

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::current::named_or_current;
-use super::print;
-use crate::catalogue::Course;
 use crate::progress;
-use crate::terminal::{self, COLUMNS, STRONG};
+use grading::catalogue::Course;
+use grading::report::print;
+use grading::report::text::{self, COLUMNS, STRONG};
 
 /// Shows one more hint than last time, after those already seen.
 pub fn hint(course: &Course, word: Option<&str>) -> Result<bool> {
@@ -24,12 +24,12 @@ pub fn hint(course: &Course, word: Option<&str>) -> Result<bool> {
         "{STRONG}{id}: {}{STRONG:#}\n\n",
         exercise.about.title
     ))?;
-    for hint in terminal::hints(COLUMNS, exercise, shown) {
+    for hint in text::hints(COLUMNS, exercise, shown) {
         print(hint + "\n")?;
     }
     print(match shown < hints.len() {
         true => "Run this again for the next hint.\n".to_owned(),
-        false => terminal::no_more_hints(COLUMNS, exercise),
+        false => text::no_more_hints(COLUMNS, exercise),
     })?;
     Ok(true)
 }

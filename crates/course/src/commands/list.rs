@@ -3,9 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{batch, print};
-use crate::catalogue::Course;
-use crate::verdict::Status;
+use grading::catalogue::Course;
+use grading::report::{Detail, Report, print};
+use grading::starters::Starters;
+use grading::verdict::Status;
+use grading::{Grader, Profile, Toolchain};
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -17,8 +19,16 @@ struct Row<'a> {
 }
 
 pub fn list(course: &Course, json: bool) -> Result<bool> {
+    let report = Report {
+        exercises: &course.select(&[])?,
+        starters: &Starters::load(&course.root)?,
+        detail: if json { Detail::Nothing } else { Detail::Line },
+        most_at_once: usize::MAX,
+    };
+    let toolchain = Toolchain::build(&course.root, Profile::Course)?;
+    let grader = Grader::new(&toolchain);
+    let graded = report.grade(|exercise| grader.grade_file(exercise))?;
     if json {
-        let graded = batch::grade(course, &course.select(&[])?, |_, _| Ok(()))?;
         let rows = graded.iter().map(|(exercise, verdict)| Row {
             id: &exercise.id,
             chapter: exercise.chapter(),
@@ -27,8 +37,6 @@ pub fn list(course: &Course, json: bool) -> Result<bool> {
             status: verdict.status(),
         });
         print(serde_json::to_string_pretty(&Vec::from_iter(rows))? + "\n")?;
-    } else {
-        print(batch::tally(&batch::overview(course)?))?;
     }
     Ok(true)
 }

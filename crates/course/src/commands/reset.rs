@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::current::named_or_current;
-use super::print;
-use crate::catalogue::Course;
 use crate::reset;
+use grading::catalogue::Course;
+use grading::report::print;
 
 pub fn reset(course: &Course, word: Option<&str>) -> Result<bool> {
     let Some(exercise) = named_or_current(course, word)? else {

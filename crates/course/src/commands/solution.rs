@@ -1,13 +1,15 @@
 //! `cargo course solution`.
 
 use anstyle::{AnsiColor, Style};
-use anyhow::Result;
+use anyhow::{Result, bail};
 use similar::TextDiff;
 
 use super::current::named_or_current;
-use super::print;
-use crate::catalogue::Course;
-use crate::{answer_file, files, terminal};
+use grading::answer::Answer;
+use grading::catalogue::Course;
+use grading::files;
+use grading::report::print;
+use grading::report::text;
 
 /// Shows a unified diff from the learner's file to the reference, and changes neither.
 pub fn solution(course: &Course, word: Option<&str>) -> Result<bool> {
@@ -17,14 +19,15 @@ pub fn solution(course: &Course, word: Option<&str>) -> Result<bool> {
     };
     let (file, solution) = (exercise.file(), exercise.solution());
     let reference = files::read(&course.root.join(&solution))?;
-    let answer =
-        answer_file::read(&course.root.join(&file), &exercise.id).unwrap_or_else(|lesson| {
-            eprintln!(
-                "warning: {file}: {}, so this is the whole solution",
-                lesson.got
-            );
+    let answer = match Answer::read(&course.root.join(&file)) {
+        Answer::Text(text) => text.to_string(),
+        Answer::Unread(reason) => bail!(reason),
+        Answer::Unfit(flaw) => {
+            let flaw = flaw.lesson(&exercise.id).got;
+            eprintln!("warning: {file}: {flaw}, so this is the whole solution");
             String::new()
-        });
+        }
+    };
     if answer == reference {
         print(format!("{file} is the same as {solution}.\n"))?;
         return Ok(true);
@@ -43,7 +46,7 @@ pub fn solution(course: &Course, word: Option<&str>) -> Result<bool> {
         format!("{style}{line}{style:#}\n")
     };
     print(String::from_iter(
-        terminal::printable(&diff).lines().map(coloured),
+        text::printable(&diff).lines().map(coloured),
     ))?;
     Ok(true)
 }

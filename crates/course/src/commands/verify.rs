@@ -2,43 +2,28 @@
 
 use std::num::NonZero;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use grading::catalogue::{Course, Exercise};
+use grading::report::print;
+use grading::report::text::{self, COLUMNS};
+use grading::starters::Starters;
+use grading::verdict::Finding;
+use grading::{Grader, Profile, Toolchain, files, parallel};
 
-use super::print;
-use crate::catalogue::{Course, Exercise};
-use crate::grading::{Grader, Toolchain};
-use crate::starters::Starters;
-use crate::variants::{self, Variants};
-use crate::verdict::Verdict;
-use crate::{files, parallel, terminal};
-
-/// An answer, and what must become of it.
-struct Trial {
-    name: String,
-    answer: String,
-    must: Must,
-}
-
-enum Must {
-    Pass,
-    FailACheck,
-    FailFirst(String),
-    NotPass,
-}
+use crate::trials::{self, Must, Trial};
+use crate::variants::Variants;
 
 pub fn verify(course: &Course, words: &[String], repeat: NonZero<usize>) -> Result<bool> {
     let exercises = course.select(words)?;
     let starters = Starters::load(&course.root)?;
-    let grader = Grader {
-        root: &course.root,
-        toolchain: &Toolchain::build(&course.root)?,
-    };
+    let toolchain = Toolchain::build(&course.root, Profile::Course)?;
+    let grader = Grader::new(&toolchain);
     // Whoever names exercises is working on them, and wants to read their lessons.
     let show_lessons = !words.is_empty();
     let mut failed = 0;
     parallel::in_order(
         &exercises,
-        |exercise| examine(&grader, exercise, starters.of(exercise)?, repeat),
+        |exercise| examine(course, &grader, exercise, starters.of(exercise)?, repeat),
         |exercise, findings| {
             if show_lessons {
                 print(&findings.lessons)?;
@@ -63,12 +48,13 @@ struct Findings {
 }
 
 fn examine(
+    course: &Course,
     grader: &Grader,
     exercise: &Exercise,
     starter: &str,
     repeat: NonZero<usize>,
 ) -> Result<Findings> {
-    let variants: Variants = files::read_toml(&grader.root.join(exercise.variants()))?;
+    let variants: Variants = files::read_toml(&course.root.join(exercise.variants()))?;
     let (wrong, right) = (variants.wrong.len(), variants.right.len() + 1);
     let mut findings = Findings {
         summary: format!("graded the starter, {right} right and {wrong} wrong answers"),
@@ -83,98 +69,33 @@ fn examine(
             .problems
             .push("it needs two or three hints".to_owned());
     }
-    for Trial { name, answer, must } in trials(grader, exercise, starter, variants)? {
+    for Trial { name, answer, must } in trials::of(&course.root, exercise, starter, variants)? {
         let prepared = grader.prepare(exercise, &answer)?;
-        let mut verdict = prepared.verdict()?;
+        let mut verdict = grader.run(&prepared)?;
         for _ in 1..repeat.get() {
             // A failure that waited for a limit is too slow to repeat.
             if must.unmet_by(&verdict).is_none() && verdict.is_certain() {
-                verdict = prepared.verdict()?;
+                verdict = grader.run(&prepared)?;
             }
         }
-        if let Verdict::Skipped(reason) = verdict {
+        if let Finding::Skipped(reason) = verdict {
             findings.summary = format!("skipped: {reason}");
             break;
         }
         let shown = verdict
             .first_failure()
             .map_or("it passed\n".to_owned(), |(check, lesson)| {
-                terminal::failure(exercise, check, lesson)
+                text::failure(COLUMNS, exercise, check, lesson)
             });
         match (must.unmet_by(&verdict), must) {
             (Some(rule), _) => findings
                 .problems
                 .push(format!("{name} must {rule}, but:\n{shown}")),
-            (None, Must::Pass | Must::NotPass) => {}
-            (None, _) => findings.lessons += &format!("{name}:\n{shown}\n"),
+            (None, Must::FailACheck | Must::FailFirst(_)) => {
+                findings.lessons += &format!("{name}:\n{shown}\n")
+            }
+            (None, _) => {}
         }
     }
     Ok(findings)
-}
-
-impl Must {
-    fn unmet_by(&self, verdict: &Verdict) -> Option<String> {
-        let failed = verdict.first_failure().map(|(check, _)| check);
-        let checked = matches!(verdict, Verdict::Checked(_));
-        let (met, rule) = match self {
-            Must::Pass => (failed.is_none(), "pass".to_owned()),
-            Must::NotPass => (failed.is_some(), "not pass".to_owned()),
-            Must::FailACheck => (checked && failed.is_some(), "compile and fail".to_owned()),
-            Must::FailFirst(check) => (
-                checked && failed == Some(check),
-                format!("fail `{check}` first"),
-            ),
-        };
-        (!met).then_some(rule)
-    }
-}
-
-fn trials(
-    grader: &Grader,
-    exercise: &Exercise,
-    starter: &str,
-    variants: Variants,
-) -> Result<Vec<Trial>> {
-    let path = grader.root.join(exercise.solution());
-    let solution = files::read(&path)?;
-    let mut trials = Vec::new();
-    let mut add = |name: String, answer: String, must| trials.push(Trial { name, answer, must });
-    // A learner's file keeps the task at its top, where a check that reads the answer meets it.
-    let task = starter.split_inclusive('\n');
-    let task = String::from_iter(task.take_while(|line| line.starts_with("//!")));
-    let edited = |name: &str, edits: &[variants::Edit]| {
-        variants::apply(&solution, edits)
-            .map(|answer| task.clone() + &answer)
-            .with_context(|| format!("{}, `{name}`", exercise.variants()))
-    };
-    add("the starter".into(), starter.into(), Must::FailACheck);
-    add("the solution".into(), task.clone() + &solution, Must::Pass);
-    for right in variants.right {
-        let answer = edited(&right.name, &right.edits)?;
-        add(
-            format!("the right answer `{}`", right.name),
-            answer,
-            Must::Pass,
-        );
-    }
-    for wrong in variants.wrong {
-        let answer = edited(&wrong.name, &wrong.edits)?;
-        let must = Must::FailFirst(wrong.caught_by);
-        add(format!("the wrong answer `{}`", wrong.name), answer, must);
-    }
-    let given = exercise.about.given.join(", ");
-    for shortcut in [
-        format!("#[path = {path:?}] mod reference; pub use reference::*;"),
-        format!("pub use {{{given}}};"),
-        "pub use textbook::*;".to_owned(),
-        "pub use ctxtree::*;".to_owned(),
-        "pub use tokio_util::sync::*;".to_owned(),
-    ] {
-        add(
-            format!("the short cut `{shortcut}`"),
-            shortcut,
-            Must::NotPass,
-        );
-    }
-    Ok(trials)
 }

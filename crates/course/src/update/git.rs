@@ -1,11 +1,14 @@
 //! The git commands that an update is made of.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use anyhow::{Context, Result, bail, ensure};
+
+use super::locks::Locks;
 
 const LINES_SHOWN: usize = 5;
 
@@ -25,14 +28,39 @@ impl<'a> Git<'a> {
     }
 
     /// Runs git and returns what it printed. If it fails, its own message is the error.
-    pub fn bytes(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>> {
+    fn bytes(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>> {
         // A file and not a pipe, so that neither side can wait for the other.
         let mut stdin = tempfile::tempfile().context("cannot make a temporary file")?;
         stdin.write_all(input.as_bytes())?;
         stdin.rewind()?;
-        let output = Command::new("git")
+        printed(arguments[0], self.output(arguments, stdin)?)
+    }
+
+    /// Runs a command that takes `locks`, in a way that lets them be cleared if it is killed.
+    pub fn change(&self, locks: Locks, arguments: &[&str], input: &str) -> Result<()> {
+        let output = self.output(arguments, locks.mark(self.root, input)?)?;
+        match output.status.code() {
+            Some(_) => locks.unmark(self.root)?,
+            None => self.clear_stale_locks()?,
+        }
+        printed(arguments[0], output).map(drop)
+    }
+
+    pub fn clear_stale_locks(&self) -> Result<()> {
+        let locate = |name: &str| {
+            Ok(self
+                .root
+                .join(self.run(&["rev-parse", "--git-path", name])?))
+        };
+        Locks::clear_stale(self.root, locate)
+    }
+
+    fn output(&self, arguments: &[&str], stdin: File) -> Result<Output> {
+        Command::new("git")
             .current_dir(self.root)
             .args(["-c", "core.fsync=all"])
+            // Its housekeeping takes locks of its own, and goes on in the background.
+            .args(["-c", "maintenance.auto=false", "-c", "gc.auto=0"])
             // For the merge commit: a learner need not have told git their name.
             .args([
                 "-c",
@@ -44,16 +72,12 @@ impl<'a> Git<'a> {
             .envs(self.index.map(|index| ("GIT_INDEX_FILE", index)))
             .stdin(stdin)
             .output()
-            .context("cannot start git; is it installed?")?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        // Git may repeat itself for each of a thousand files.
-        let complaint = Vec::from_iter(complaint.lines().take(LINES_SHOWN)).join("\n");
-        let (command, status) = (arguments[0], output.status);
-        match (status.success(), complaint.trim()) {
-            (true, _) => Ok(output.stdout),
-            (false, "") => bail!("`git {command}` failed ({status})"),
-            (false, complaint) => bail!("`git {command}` failed: {complaint}"),
-        }
+            .context("cannot start git; is it installed?")
+    }
+
+    /// A file of a commit, or with `:0` as the commit, of the index.
+    pub fn file(&self, commit: &str, path: &str) -> Result<Vec<u8>> {
+        self.bytes(&["cat-file", "blob", &format!("{commit}:{path}")], "")
     }
 
     pub fn run(&self, arguments: &[&str]) -> Result<String> {
@@ -142,18 +166,21 @@ impl<'a> Git<'a> {
     pub fn stage<'p>(&self, tree: &Tree, paths: impl Iterator<Item = &'p String>) -> Result<()> {
         let (present, absent): (Vec<_>, Vec<_>) = paths.partition(|path| tree.contains_key(*path));
         let removals = String::from_iter(absent.iter().map(|path| format!("{path}\0")));
-        self.bytes(
-            &["update-index", "-z", "--force-remove", "--stdin"],
-            &removals,
-        )?;
         let lines = present
             .iter()
             .map(|path| format!("{}\t{path}\0", tree[*path]));
-        self.bytes(
+        let update = |arguments: &[&str], input: &str| match self.index {
+            Some(_) => self.bytes(arguments, input).map(drop),
+            None => self.change(Locks::Index, arguments, input),
+        };
+        update(
+            &["update-index", "-z", "--force-remove", "--stdin"],
+            &removals,
+        )?;
+        update(
             &["update-index", "-z", "--index-info"],
             &String::from_iter(lines),
-        )?;
-        Ok(())
+        )
     }
 
     /// Writes files of a commit into `folder`, with the line endings that the clone uses.
@@ -204,6 +231,24 @@ impl<'a> Git<'a> {
             "Update the course",
             &id,
         ])
+    }
+}
+
+fn printed(
+    command: &str,
+    Output {
+        status,
+        stdout,
+        stderr,
+    }: Output,
+) -> Result<Vec<u8>> {
+    let complaint = String::from_utf8_lossy(&stderr);
+    // Git may repeat itself for each of a thousand files.
+    let complaint = Vec::from_iter(complaint.lines().take(LINES_SHOWN)).join("\n");
+    match (status.success(), complaint.trim()) {
+        (true, _) => Ok(stdout),
+        (false, "") => bail!("`git {command}` failed ({status})"),
+        (false, complaint) => bail!("`git {command}` failed: {complaint}"),
     }
 }
 

@@ -4,27 +4,34 @@
 //!    files in a scratch folder, the merge commit, the backup.
 //! 2. The journal is written. From here on, any later run completes the update.
 //! 3. Files are renamed into place, git's index and the branch follow, and the journal goes.
+//!    A file that was saved since its backup is left alone, and the rest is planned again.
 
 mod git;
 mod journal;
+mod locks;
 mod plan;
 mod versions;
 
 use std::fs::{self, File};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use grading::catalogue::answer_path;
 use tempfile::TempDir;
 
 use crate::backup::Backup;
 use crate::lock::Lock;
-use crate::{files, progress, stored};
+use crate::replace::Replaced;
+use crate::{disk, progress, stored};
 use git::Git;
 use journal::Journal;
+use locks::Locks;
 use plan::{Exports, Plan};
 use versions::Versions;
 
 const SCRATCH: &str = ".course/updating";
+/// How often an update plans again because of a save.
+const ATTEMPTS: usize = 5;
 const UNCHANGED: &str = "the course was not updated, and your files are as they were";
 const UNFINISHED: &str =
     "the update is not complete. No answer is lost, and the next run will go on with it";
@@ -50,13 +57,14 @@ pub fn pull(root: &Path) -> Result<String> {
 
 /// Completes an update that was interrupted, if there is one, and returns its report.
 pub fn complete_interrupted(root: &Path) -> Result<Option<String>> {
-    if !Journal::exists(root) {
+    if !Journal::exists(root) && !Locks::any_is_marked(root) {
         return Ok(None);
     }
     resume(root, &Lock::wait_for(root)?)
 }
 
 fn resume(root: &Path, lock: &Lock) -> Result<Option<String>> {
+    Git::new(root).clear_stale_locks()?;
     let Some(journal) = Journal::open(root, lock)? else {
         return Ok(None);
     };
@@ -87,7 +95,7 @@ fn fetch(git: Git) -> Result<Journal> {
         !tracked.is_empty(),
         "your branch has no upstream to pull from. Name one, as in `git branch --set-upstream-to origin/main`"
     );
-    git.run(&["fetch", "--quiet"])?;
+    git.change(Locks::Refs, &["fetch", "--quiet"], "")?;
     let upstream = git.run(&["rev-parse", "--verify", &tracked])?;
     Ok(Journal {
         branch,
@@ -102,13 +110,29 @@ fn bring_in(root: &Path, mut journal: Journal, lock: &Lock) -> Result<Option<Str
     let Some(versions) = Versions::compare(git, &journal.upstream)? else {
         return Ok(None);
     };
+    for _ in 0..ATTEMPTS {
+        if attempt(root, &versions, &mut journal, lock)? == Replaced::Done {
+            Journal::close(root)?;
+            return Ok(Some(journal.report()));
+        }
+    }
+    bail!("something keeps saving the files that it has to replace")
+}
+
+fn attempt(
+    root: &Path,
+    versions: &Versions,
+    journal: &mut Journal,
+    lock: &Lock,
+) -> Result<Replaced> {
+    let git = Git::new(root);
     let Versions {
         old,
         head,
         new,
         changed,
         ..
-    } = &versions;
+    } = versions;
     let scratch = scratch(root)?;
     let exports = Exports {
         old: &scratch.path().join("old"),
@@ -125,19 +149,14 @@ fn bring_in(root: &Path, mut journal: Journal, lock: &Lock) -> Result<Option<Str
             .with_context(|| format!("cannot write {file}"))?;
     }
     let merged = versions.merged_tree();
-    let commit = match head.commit == old.commit {
+    let commit = match *head == old.commit {
         true => new.commit.clone(),
-        false => git.merge(
-            [&head.commit, &new.commit],
-            &merged,
-            changed,
-            scratch.path(),
-        )?,
+        false => git.merge([head, &new.commit], &merged, changed, scratch.path())?,
     };
 
-    let plan = Plan::make(root, &versions, &exports)?;
+    let plan = Plan::make(root, versions, &exports)?;
     let backup = Backup::next(root, "update", lock)?;
-    back_up(root, &versions, &plan, &exports, &backup).inspect_err(|_| backup.abandon())?;
+    back_up(root, versions, &plan, &exports, &backup).inspect_err(|_| backup.abandon())?;
     for file in &plan.replaced {
         let fate = if new.tree.contains_key(file) {
             "changed"
@@ -151,29 +170,35 @@ fn bring_in(root: &Path, mut journal: Journal, lock: &Lock) -> Result<Option<Str
         journal.notes.insert(file.clone(), note);
     }
     journal.notes.extend(plan.notes.clone());
+    for id in &plan.two_answers {
+        let (file, folder) = (answer_path(id), &backup.folder);
+        let note = format!(
+            "you have two answers; the one here is kept, and upstream's is {folder}/upstream/{file}"
+        );
+        journal.notes.insert(id.clone(), note);
+    }
     journal.backups.push(backup.folder);
-    stored::save(root, &journal, lock)?;
+    stored::save(root, journal, lock)?;
 
-    plan.carry_out(root, exports.new)?;
+    if plan.carry_out(root, exports.new)? == Replaced::SavedMeanwhile {
+        return Ok(Replaced::SavedMeanwhile);
+    }
     progress::rename(root, &versions.renamed, lock)?;
     git.stage(&merged, changed.iter())?;
-    git.run(&[
-        "update-ref",
-        "-m",
-        "cargo course update",
-        &journal.branch,
-        &commit,
-        &head.commit,
-    ])?;
-    Journal::close(root)?;
-    Ok(Some(journal.report()))
+    let message = "cargo course update";
+    git.change(
+        Locks::Refs,
+        &["update-ref", "-m", message, &journal.branch, &commit, head],
+        "",
+    )?;
+    Ok(Replaced::Done)
 }
 
 fn scratch(root: &Path) -> Result<TempDir> {
     let folder = root.join(SCRATCH);
     // What a killed update left. Its git may still be writing there, hence a new folder each time.
     let _ = fs::remove_dir_all(&folder);
-    files::create_folder_durably(&folder)?;
+    disk::create_folder_durably(&folder)?;
     TempDir::new_in(&folder).with_context(|| format!("cannot write in {SCRATCH}"))
 }
 
@@ -190,15 +215,23 @@ fn back_up(
     for file in &versions.changed {
         let staged = index.get(file);
         if staged.is_some()
-            && ![&versions.head, &versions.new]
-                .iter()
-                .any(|version| version.tree.get(file) == staged)
+            && staged != versions.committed.get(file)
+            && staged != versions.new.tree.get(file)
         {
-            let content = git.bytes(&["cat-file", "blob", &format!(":0:{file}")], "")?;
-            backup.add_content(&format!("staged/{file}"), content.as_slice())?;
+            backup.add_content(&format!("staged/{file}"), &*git.file(":0", file)?)?;
         }
     }
-    let mut files = versions.answer_files();
-    files.extend(plan.at_risk(root, exports).cloned());
-    files.iter().try_for_each(|file| backup.add(file).map(drop))
+    for file in plan.two_answers.iter().map(|id| answer_path(id)) {
+        backup.add_content(
+            &format!("upstream/{file}"),
+            File::open(exports.new.join(&file))?,
+        )?;
+    }
+    for file in versions.answer_files() {
+        backup.add(&file)?;
+    }
+    for (file, bytes) in plan.at_risk(exports) {
+        backup.add_content(file, bytes)?;
+    }
+    Ok(())
 }

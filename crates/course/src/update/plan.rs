@@ -1,4 +1,4 @@
-//! Decides what becomes of each file that the course changed.
+//! Decides what becomes of each file that changed upstream.
 //!
 //! The plan follows from the files as they are now. So a plan made halfway through an update is
 //! the rest of that update, and respects whatever the learner edited in between.
@@ -7,13 +7,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
+use grading::catalogue::answer_path;
+use grading::files;
 
-use super::versions::Versions;
-use crate::catalogue::answer_path;
-use crate::files;
+use super::versions::{Versions, is_text};
+use crate::disk;
+use crate::replace::{self, Content, Replaced};
 
-/// Where the changed files of the old course and of the new one have been written.
+/// Where the changed files of the old commit and of the new one have been written.
 pub struct Exports<'a> {
     pub old: &'a Path,
     pub new: &'a Path,
@@ -21,98 +23,150 @@ pub struct Exports<'a> {
 
 #[derive(Default)]
 pub struct Plan {
+    /// What each changed file held when the plan was made.
+    seen: BTreeMap<String, Content>,
     /// Answers that follow their exercise to its new name.
     moves: Vec<(String, String)>,
-    /// Files that become the new course's, or go if it has none.
+    /// Files that become the new commit's, or go if it has none.
     taken: BTreeSet<String>,
     /// Those of them that the learner had edited. None is an answer.
     pub replaced: Vec<String>,
+    /// Exercises for which the learner has one answer here and another upstream.
+    pub two_answers: Vec<String>,
     /// What to tell the learner about each exercise.
     pub notes: BTreeMap<String, String>,
 }
 
 impl Plan {
     pub fn make(root: &Path, versions: &Versions, exports: &Exports) -> Result<Plan> {
-        let is_edited = |file: &str| {
-            let path = root.join(file);
-            let is_same = |export: &Path| same_text(&path, &export.join(file));
-            path.is_file() && !is_same(exports.old) && !is_same(exports.new)
-        };
-        let mut plan = Plan {
-            taken: versions.changed.iter().cloned().collect(),
-            ..Plan::default()
-        };
-        for id in versions.old_ids.union(&versions.new_ids) {
-            let file = answer_path(id);
-            if !plan.taken.contains(&file) {
-                continue;
-            }
-            let is_kept = is_edited(&file);
-            let (is_old, is_new) = (versions.old_ids.contains(id), versions.new_ids.contains(id));
-            let note = match (is_old, is_new, is_kept) {
-                (true, true, true) => format!(
-                    "its starter changed; your answer is kept (`cargo course reset {id}` gives the new one)"
-                ),
-                (true, true, false) => {
-                    "its starter changed; you had not edited it, so you have the new one".into()
-                }
-                (false, _, true) => format!("new; {file} was there already and is kept"),
-                (false, _, false) => "new".into(),
-                (true, false, true) => format!("removed; your answer stays in {file}"),
-                (true, false, false) => "removed".into(),
-            };
-            plan.notes.insert(id.clone(), note);
-            if is_kept {
-                plan.taken.remove(&file);
-            }
+        let mut plan = Plan::default();
+        for file in &versions.changed {
+            plan.seen
+                .insert(file.clone(), replace::content(&root.join(file))?);
+            plan.taken.insert(file.clone());
+        }
+        for id in versions.ids() {
+            plan.decide_answer(id, versions, exports);
         }
         for (old_id, new_id) in &versions.renamed {
-            let (from, to) = (answer_path(old_id), answer_path(new_id));
-            let mut note = format!("renamed from {old_id}");
-            match (is_edited(&from), is_edited(&to)) {
-                // Two answers: each stays where it is.
-                (true, true) => continue,
-                (true, false) => {
-                    plan.taken.remove(&to);
-                    plan.moves.push((from.clone(), to.clone()));
-                }
-                (false, _) => {}
-            }
-            if !same_text(&exports.old.join(&from), &exports.new.join(&to)) {
-                note += ", and its starter changed";
-            }
-            if !plan.taken.contains(&to) {
-                note += &format!("; your answer is now {to}");
-            }
-            plan.notes.remove(old_id);
-            plan.notes.insert(new_id.clone(), note);
+            plan.decide_rename([old_id, new_id], versions, exports);
         }
+        let answers = versions.answer_files();
+        let is_edited = |file: &&String| {
+            let is_as_in = |export| plan.reads_as(file, export);
+            plan.bytes(file).is_some() && !is_as_in(exports.old) && !is_as_in(exports.new)
+        };
         plan.replaced = plan
             .taken
-            .iter()
-            .filter(|file| is_edited(file))
+            .difference(&answers)
+            .filter(is_edited)
             .cloned()
             .collect();
-        for file in versions
-            .changed
-            .iter()
-            .filter(|file| versions.new.tree.contains_key(*file))
-        {
-            plan.ensure_room(root, file)?;
+        plan.two_answers = Vec::from_iter(versions.answered_upstream.iter().cloned());
+        plan.two_answers
+            .retain(|id| !plan.taken.contains(&answer_path(id)));
+        for file in &versions.changed {
+            if versions.new.tree.contains_key(file) {
+                plan.ensure_room(root, file)?;
+            }
         }
         Ok(plan)
     }
 
-    /// Files that will be overwritten or removed, and whose bytes git does not have.
+    fn bytes(&self, file: &str) -> Option<&[u8]> {
+        self.seen.get(file)?.as_deref()
+    }
+
+    /// An editor that changed only the line endings has not edited a file.
+    fn reads_as(&self, file: &str, export: &Path) -> bool {
+        let (Some(bytes), Ok(other)) = (self.bytes(file), fs::read(export.join(file))) else {
+            return false;
+        };
+        bytes == other
+            || str::from_utf8(&other).is_ok_and(|it| is_text(bytes, &files::normalise(it)))
+    }
+
+    /// Whether the exercise's file holds work that upstream's does not. That an earlier commit has
+    /// the same text says nothing: the learner may have made that commit.
+    fn is_own_work(&self, id: &str, versions: &Versions, exports: &Exports) -> bool {
+        let file = answer_path(id);
+        self.bytes(&file)
+            .is_some_and(|bytes| !versions.is_starter(id, bytes))
+            && !self.reads_as(&file, exports.new)
+    }
+
+    fn decide_answer(&mut self, id: &str, versions: &Versions, exports: &Exports) {
+        let file = answer_path(id);
+        if !self.taken.contains(&file) {
+            return;
+        }
+        let is_kept = self.is_own_work(id, versions, exports);
+        if is_kept {
+            self.taken.remove(&file);
+        }
+        let note = match (
+            versions.old.starters.get(id),
+            versions.new.starters.get(id),
+            is_kept,
+        ) {
+            _ if versions.answered_upstream.contains(id) => {
+                "you have the answer that was committed upstream".into()
+            }
+            (Some(old), Some(new), true) if old == new => {
+                "it was reset upstream; your answer is kept".into()
+            }
+            (Some(old), Some(new), false) if old == new => "it is the starter, as upstream".into(),
+            (Some(_), Some(_), true) => format!(
+                "its starter changed; your answer is kept (`cargo course reset {id}` gives the new one)"
+            ),
+            (Some(_), Some(_), false) => {
+                "its starter changed; you had not edited it, so you have the new one".into()
+            }
+            (None, _, true) => format!("new; {file} was there already and is kept"),
+            (None, _, false) => "new".into(),
+            (_, None, true) => format!("removed; your answer stays in {file}"),
+            (_, None, false) => "removed".into(),
+        };
+        self.notes.insert(id.to_owned(), note);
+    }
+
+    fn decide_rename(
+        &mut self,
+        [old_id, new_id]: [&String; 2],
+        versions: &Versions,
+        exports: &Exports,
+    ) {
+        let (from, to) = (answer_path(old_id), answer_path(new_id));
+        match [old_id, new_id].map(|id| self.is_own_work(id, versions, exports)) {
+            // Two answers: each stays where it is.
+            [true, true] => return,
+            [true, false] if versions.answered_upstream.contains(new_id) => return,
+            [true, false] => {
+                self.taken.remove(&to);
+                self.moves.push((from, to.clone()));
+            }
+            [false, _] => {}
+        }
+        let mut note = format!("renamed from {old_id}");
+        if versions.old.starters.get(old_id) != versions.new.starters.get(new_id) {
+            note += ", and its starter changed";
+        }
+        if !self.taken.contains(&to) || versions.answered_upstream.contains(new_id) {
+            note += &format!("; your answer is now {to}");
+        }
+        self.notes.remove(old_id);
+        self.notes.insert(new_id.clone(), note);
+    }
+
+    /// Files that will be overwritten or removed, with their bytes, unless git has those.
     pub fn at_risk<'a>(
         &'a self,
-        root: &'a Path,
         exports: &'a Exports,
-    ) -> impl Iterator<Item = &'a String> {
-        self.taken.iter().filter(|file| {
-            let path = root.join(file);
-            let is_same = |export: &Path| same_bytes(&path, &export.join(file));
-            path.is_file() && !is_same(exports.old) && !is_same(exports.new)
+    ) -> impl Iterator<Item = (&'a String, &'a [u8])> {
+        self.taken.iter().filter_map(|file| {
+            let bytes = self.bytes(file)?;
+            let is_in = |export: &Path| fs::read(export.join(file)).is_ok_and(|it| it == bytes);
+            (!is_in(exports.old) && !is_in(exports.new)).then_some((file, bytes))
         })
     }
 
@@ -135,46 +189,37 @@ impl Plan {
         Ok(())
     }
 
-    /// Only renames and removes, so each file is whole at every moment and little space is needed.
-    pub fn carry_out(&self, root: &Path, new: &Path) -> Result<()> {
-        let mut folders = BTreeSet::new();
-        let mut put = |from: &Path, file: &str| {
-            let to = root.join(file);
-            let folder = files::folder_of(&to)?;
-            files::create_folder_durably(folder)?;
-            folders.insert(folder.to_owned());
-            fs::rename(from, &to).with_context(|| format!("cannot write {file}"))
-        };
-        for (from, to) in &self.moves {
-            put(&root.join(from), to)?;
-        }
+    /// Only renames and removes, so no file is ever half written and little space is needed. It
+    /// stops at a file that has been saved since the plan was made.
+    pub fn carry_out(&self, root: &Path, new: &Path) -> Result<Replaced> {
         let (present, gone): (Vec<_>, Vec<_>) =
             self.taken.iter().partition(|file| new.join(file).is_file());
-        for file in gone {
+        let steps = (self
+            .moves
+            .iter()
+            .map(|(from, to)| (to, Some(root.join(from)))))
+        .chain(gone.into_iter().map(|file| (file, None)))
+        .chain(present.into_iter().map(|file| (file, Some(new.join(file)))));
+        let mut folders = BTreeSet::new();
+        for (file, source) in steps {
             let path = root.join(file);
-            if path.is_file() {
-                fs::remove_file(&path).with_context(|| format!("cannot remove {file}"))?;
+            if source.is_some() {
+                let folder = files::folder_of(&path)?;
+                disk::create_folder_durably(folder)?;
+                folders.insert(folder.to_owned());
             }
-            // This stops at the first folder that is not empty.
-            let _ = path.ancestors().skip(1).try_for_each(fs::remove_dir);
-        }
-        for file in present {
-            put(&new.join(file), file)?;
+            let expected = self.seen.get(file).unwrap_or(&None);
+            if replace::if_unchanged(&path, expected, source.as_deref())? != Replaced::Done {
+                return Ok(Replaced::SavedMeanwhile);
+            }
+            if source.is_none() {
+                // This stops at the first folder that is not empty.
+                let _ = path.ancestors().skip(1).try_for_each(fs::remove_dir);
+            }
         }
         folders
             .iter()
-            .try_for_each(|folder| files::sync_folder(folder))
+            .try_for_each(|folder| disk::sync_folder(folder))?;
+        Ok(Replaced::Done)
     }
-}
-
-/// An editor that changed only the line endings has not edited a file.
-fn same_text(a: &Path, b: &Path) -> bool {
-    match (files::read(a), files::read(b)) {
-        (Ok(a), Ok(b)) => a == b,
-        _ => same_bytes(a, b),
-    }
-}
-
-fn same_bytes(a: &Path, b: &Path) -> bool {
-    matches!((fs::read(a), fs::read(b)), (Ok(a), Ok(b)) if a == b)
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use crossterm::event::{self, KeyCode, KeyEvent, KeyModifiers};
 
 use super::state::{Event, Key};
-use crate::catalogue::Course;
+use grading::catalogue::Course;
 
 const PAGE_ROWS: isize = 10;
 
@@ -57,8 +57,7 @@ fn command(word: &str) -> Option<Key> {
 }
 
 /// A line is a command, or names an exercise. When the input ends, only this thread does.
-pub fn lines(course: &Course, events: Sender<Event>) -> Result<()> {
-    let course = Course::open(&course.root)?;
+pub fn lines(course: Course, events: Sender<Event>) {
     thread::spawn(move || {
         for line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
             let line = String::from_utf8_lossy(&line);
@@ -70,7 +69,6 @@ pub fn lines(course: &Course, events: Sender<Event>) -> Result<()> {
             }
         }
     });
-    Ok(())
 }
 
 fn jump(course: &Course, word: &str) -> Result<Key> {

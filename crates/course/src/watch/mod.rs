@@ -1,38 +1,29 @@
 //! `cargo course`: grades each save, and serves the book.
 //!
 //! Threads send events down one channel. `state` decides what each means, this module carries
-//! that out, and `screen` or `lines` shows the result. Between events every thread is asleep.
+//! that out, and `views` show the result.
 
-mod book_server;
+mod book;
 mod input;
-mod lines;
 mod saves;
-mod screen;
 mod state;
-mod text;
+mod views;
+mod worker;
 
 use std::collections::VecDeque;
-use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::{self, Scope};
-use std::time::Duration;
-use std::{env, mem};
+use std::sync::mpsc;
+use std::thread;
 
 use anyhow::{Result, ensure};
+use grading::catalogue::{Course, Exercise};
+use grading::process::Stop;
+use grading::starters::Starters;
+use grading::{CargoOutput, Profile, Toolchain, files};
 
-use crate::catalogue::{Course, Exercise};
-use crate::grading::process::Stop;
-use crate::grading::{Grader, Toolchain};
-use crate::live::Board;
-use crate::starters::Starters;
-use crate::verdict::{Lesson, Step, Verdict};
 use crate::{progress, reset};
-use lines::Lines;
-use screen::Screen;
-use state::{Book, Effect, Entry, Event, Graded, Job, State, View};
-
-/// How long a file may be missing or empty while an editor is still writing it.
-const HALF_SAVED: Duration = Duration::from_millis(100);
+use state::{Book, Effect, Entry, Event, State};
+use views::Terminal;
+use worker::Worker;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -49,166 +40,66 @@ pub struct Options {
 }
 
 pub fn run(course: &Course, options: &Options) -> Result<bool> {
-    ensure!(!course.exercises.is_empty(), "the book sets no exercise");
-    let starters = Starters::load(&course.root)?;
+    let Course { root, exercises } = course;
+    ensure!(!exercises.is_empty(), "the book sets no exercise");
+    let starters = Starters::load(root)?;
     let (events, inbox) = mpsc::channel();
-    let toolchain = Toolchain::build_in_view(&course.root)?;
-    saves::watch(course, options.poll, events.clone())?;
+    let toolchain =
+        Toolchain::build_with(root, Profile::Course, CargoOutput::All, &Stop::default())?;
+    let answers = saves::watch(course, options.poll, events.clone())?;
+    let entries = (exercises.iter().zip(answers))
+        .map(|(exercise, answer)| Ok(Entry::new(starters.of(exercise)?.into(), answer)))
+        .collect::<Result<Vec<_>>>()?;
     #[cfg(unix)]
     input::signals(events.clone())?;
-    let display = Display::open(course, events.clone())?;
-    let board = (!options.no_book).then(|| {
-        book_server::start(&course.root, options.port, events.clone());
-        Board::new(course)
-    });
-    let grader = Grader {
-        root: &course.root,
-        toolchain: &toolchain,
-    };
+    let mut terminal = Terminal::open(course, events.clone())?;
+    let live = (!options.no_book).then(|| book::start(root, options.port, events.clone()));
+
+    let start = last_edited(course, &entries);
+    let book = live.as_ref().map_or(Book::Off, |_| Book::Starting);
+    let (mut state, effects) = State::new(entries, start, book);
+    let mut effects = VecDeque::from(effects);
     thread::scope(|scope| {
-        let session = Session {
-            course,
-            starters: &starters,
-            grader: &grader,
-            scope,
-            board,
-            events,
-            running: Stop::default(),
-        };
-        session.run(&inbox, display)
-    })?;
-    Ok(true)
-}
-
-enum Display {
-    Screen(Screen),
-    Lines(Box<Lines>),
-}
-
-impl Display {
-    fn open(course: &Course, events: Sender<Event>) -> Result<Display> {
-        let is_plain = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || env::var_os("TERM").is_some_and(|term| term == "dumb")
-            || !(io::stdin().is_terminal() && io::stdout().is_terminal());
-        if is_plain {
-            input::lines(course, events)?;
-            return Ok(Display::Lines(Box::new(Lines::start()?)));
-        }
-        let screen = Screen::enter()?;
-        input::keys(events);
-        Ok(Display::Screen(screen))
-    }
-
-    fn draw(&mut self, course: &Course, state: &mut State) -> Result<()> {
-        match self {
-            Display::Screen(screen) => state.scroll = screen.draw(course, state)?,
-            Display::Lines(lines) => {
-                lines.draw(course, state)?;
-                // A printed list does not stay open.
-                if matches!(state.view, View::List { .. }) {
-                    state.view = View::Exercise;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-struct Session<'scope, 'a> {
-    course: &'a Course,
-    starters: &'a Starters,
-    grader: &'a Grader<'a>,
-    scope: &'scope Scope<'scope, 'a>,
-    board: Option<Board>,
-    events: Sender<Event>,
-    running: Stop,
-}
-
-impl Session<'_, '_> {
-    fn run(mut self, inbox: &Receiver<Event>, mut display: Display) -> Result<()> {
-        let Course { root, exercises } = self.course;
-        let book = self.board.as_ref().map_or(Book::Off, |_| Book::Starting);
-        let (mut state, effects) = State::new(exercises.len(), self.last_edited(), book);
-        let mut effects = VecDeque::from(effects);
+        let mut worker = Worker::start(scope, course, toolchain, events);
         loop {
             while let Some(effect) = effects.pop_front() {
-                match effect {
-                    Effect::Quit => return Ok(()),
-                    Effect::Grade(job) => self.grade(job),
-                    Effect::Publish(at) => self.publish(&exercises[at], &state.entries[at]),
+                let events = match effect {
+                    Effect::Quit => return Ok(true),
+                    Effect::Grade(job) => {
+                        worker.grade(job, state.entries[job.exercise].answer.clone());
+                        Vec::new()
+                    }
                     Effect::Hint(at) => {
                         let (shown, warnings) = progress::next_hint(root, &exercises[at]);
-                        effects.extend(state.handle(Event::Hinted(shown)));
-                        effects.extend(state.handle(Event::Notice(warnings.join("\n"))));
+                        vec![Event::Hinted(shown), Event::Notice(warnings.join("\n"))]
                     }
-                    Effect::Reset(at) => {
-                        effects.extend(state.handle(Event::Notice(self.reset(&exercises[at]))));
-                    }
-                }
+                    Effect::Reset(at) => vec![Event::Notice(reset(course, &exercises[at]))],
+                };
+                effects.extend(events.into_iter().flat_map(|event| state.handle(event)));
             }
-            display.draw(self.course, &mut state)?;
+            let drawn = terminal.draw(course, &state)?;
+            effects.extend(state.handle(drawn));
+            if let Some(live) = &live {
+                live.send_replace(views::live_json(course, &state));
+            }
             effects.extend(state.handle(inbox.recv()?));
         }
-    }
-
-    /// Where the learner left off, which the files tell without anything being stored.
-    fn last_edited(&self) -> usize {
-        let Course { root, exercises } = self.course;
-        let edited = (exercises.iter().enumerate().rev())
-            .filter(|(_, exercise)| !self.starters.is_untouched(root, exercise));
-        let last = edited.max_by_key(|(_, exercise)| saves::modified(&root.join(exercise.file())));
-        last.map_or(0, |(at, _)| at)
-    }
-
-    fn grade(&mut self, job: Job) {
-        mem::take(&mut self.running).ask();
-        let (grader, starters) = (self.grader, self.starters);
-        let exercise = &self.course.exercises[job.exercise];
-        if let Some(board) = &self.board {
-            board.grading(exercise);
-        }
-        let (stop, events) = (self.running.clone(), self.events.clone());
-        self.scope.spawn(move || {
-            stop.govern_this_thread();
-            let mut verdict = grader.grade_file_alone(exercise);
-            if let Ok(Verdict::Refused(Step::File, _)) = verdict {
-                thread::sleep(HALF_SAVED);
-                verdict = grader.grade_file_alone(exercise);
-            }
-            let graded = Graded {
-                verdict: verdict.map_err(|error| format!("{error:#}")),
-                untouched: starters.is_untouched(grader.root, exercise),
-            };
-            let _ = events.send(Event::Graded(job, graded));
-        });
-        if let Some(board) = &self.board {
-            board.publish();
-        }
-    }
-
-    fn publish(&self, exercise: &Exercise, entry: &Entry) {
-        if let (Some(board), Some(graded)) = (&self.board, &entry.graded) {
-            // Without some verdict, the page would say "grading" for ever.
-            let verdict = graded.verdict.clone().unwrap_or_else(|error| {
-                let hint = "Your answer is not to blame. Mend this, then press r in the terminal.";
-                Verdict::Refused(Step::File, Lesson::new("it can be graded", error, hint))
-            });
-            board.set(exercise, &verdict);
-            board.publish();
-        }
-    }
-
-    fn reset(&self, exercise: &Exercise) -> String {
-        match reset::to_starter(self.course, exercise) {
-            Ok(Some(backup)) => format!("Reset. Your version is in {}", backup.display()),
-            Ok(None) => "Reset. There was no work of yours to back up.".to_owned(),
-            Err(error) => format!("{error:#}"),
-        }
-    }
+    })
 }
 
-impl Drop for Session<'_, '_> {
-    fn drop(&mut self) {
-        self.running.ask();
+/// Where the learner left off, which the files tell without anything being stored.
+fn last_edited(course: &Course, entries: &[Entry]) -> usize {
+    let edited = (0..entries.len())
+        .rev()
+        .filter(|&at| !entries[at].is_untouched());
+    let modified = |at: &usize| files::modified(&course.root.join(course.exercises[*at].file()));
+    edited.max_by_key(modified).unwrap_or(0)
+}
+
+fn reset(course: &Course, exercise: &Exercise) -> String {
+    match reset::to_starter(course, exercise) {
+        Ok(Some(backup)) => format!("Reset. Your version is in {}", backup.display()),
+        Ok(None) => "Reset. There was no work of yours to back up.".to_owned(),
+        Err(error) => format!("{error:#}"),
     }
 }

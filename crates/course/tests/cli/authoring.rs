@@ -1,6 +1,6 @@
 //! `verify` and `refresh` notice each way in which a course can be wrong.
 
-use crate::small_course::{FIRST, SOLUTION, STARTER, SmallCourse, VARIANTS};
+use crate::small_course::{ABOUT, FIRST, SOLUTION, STARTER, SmallCourse, VARIANTS};
 
 #[test]
 fn verify_neither_reads_nor_writes_the_learners_file() {
@@ -42,6 +42,11 @@ fn verify_finds_each_flaw() {
         ),
         (variants, VARIANTS.replace("n + n", "n"), "`sum` must pass"),
         (variants, String::new(), "two known-wrong answers"),
+        (
+            "exercises/sums/checks/double.toml",
+            format!("{ABOUT}given = ['grader::misspelt']"),
+            "`pub use grader::misspelt;` must name only what exists",
+        ),
     ] {
         let course = SmallCourse::new();
         course.write(file, content);
@@ -91,6 +96,30 @@ fn refresh_check_finds_what_is_stale_and_changes_nothing() {
         .run("refresh --check")
         .shows(1, &[output, "exercises/starters.lock"]);
     assert_eq!(course.read(output), "old\n");
+}
+
+#[test]
+fn a_programs_text_is_recorded_only_together_with_its_output() {
+    let course = SmallCourse::new();
+    let recorded = "book/demos/recorded.lock";
+    let write = |word: &str| {
+        for name in ["one", "two"] {
+            course.write(
+                &format!("book/demos/sums/{name}.rs"),
+                format!("fn main() {{}} // {word} {name}"),
+            );
+        }
+    };
+    write("old");
+    course.run("refresh").shows(0, &[]);
+    write("new");
+    course.run("refresh one").shows(0, &[]);
+    let text = course.read(recorded);
+    assert!(
+        text.contains("new one") && text.contains("old two"),
+        "{text}"
+    );
+    course.run("refresh --check").shows(1, &[recorded]);
 }
 
 #[test]

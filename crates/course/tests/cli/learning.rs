@@ -130,3 +130,43 @@ fn a_demo_runs_as_the_learner_left_it() {
         .run("demo hallo")
         .shows(2, &["Did you mean `sums/hello`?"]);
 }
+
+#[test]
+fn what_a_passing_answer_prints_is_shown_without_colour_codes() {
+    let course = SmallCourse::new();
+    let body = r#"println!("\x1b[31mgiven {n}\x1b[0m"); n * 2"#;
+    course.write(FIRST, SOLUTION.replace("n * 2", body));
+    for _remembered in 0..2 {
+        let shown = "ok    sums/double  three_gives_six\n  > given 3\n";
+        course.run("check double").shows(0, &[shown]);
+    }
+    course.write(
+        FIRST,
+        SOLUTION.replace("n * 2", &body.replace("n * 2", r#"panic!("\x1b[1mno")"#)),
+    );
+    let json = course.run("check double --json");
+    assert!(!json.shows(1, &[r#""given 2\n""#]).text.contains("001b"));
+}
+
+#[test]
+fn an_answers_own_tests_are_not_graded_and_can_be_run() {
+    let course = SmallCourse::new();
+    let tests = "#[cfg(test)] mod tests { use super::*; use grader::scene;
+        #[test] fn sound() { assert_eq!(double(4), 8) } #[test] fn unsound() { panic!() } }";
+    course.write(FIRST, format!("{SOLUTION}{tests}"));
+    course.run("check double").shows(0, &[]);
+    course.run("test double").shows(1, &["1 passed; 1 failed"]);
+    course
+        .run("test double -- --skip unsound")
+        .shows(0, &["1 passed; 0 failed"]);
+}
+
+#[test]
+fn an_answer_in_two_files_hears_that_it_must_be_one() {
+    let course = SmallCourse::new();
+    course.write("exercises/sums/helper.rs", "");
+    course.write(FIRST, format!("{SOLUTION}mod helper;"));
+    course
+        .run("check double")
+        .shows(1, &["the answer is one file", "`mod helper;`"]);
+}

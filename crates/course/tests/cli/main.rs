@@ -4,6 +4,7 @@ mod authoring;
 mod faults;
 mod keeping;
 mod learning;
+mod machine;
 mod small_course;
 mod teaching;
 mod updating;

@@ -45,7 +45,21 @@ wrong = [
 right = [{ name = "sum", edits = [{ from = "n *", through = "2", to = "n + n" }] }]
 "#;
 
-pub struct SmallCourse(TempDir);
+/// What a check writes its report with, in a course that has no tokio to build.
+const BARE_GRADER: &str = r#"
+pub fn serve(passes: fn() -> bool) {
+    match std::env::args().nth(2) {
+        None => println!("works"),
+        Some(report) if passes() => std::fs::write(report, "passed=\0").unwrap(),
+        Some(report) => std::fs::write(report, "hint=No.\0").unwrap(),
+    }
+}
+"#;
+
+pub struct SmallCourse {
+    folder: TempDir,
+    pub target: PathBuf,
+}
 
 pub struct Run {
     pub code: i32,
@@ -75,7 +89,11 @@ impl Run {
 
 impl SmallCourse {
     pub fn new() -> Self {
-        let course = SmallCourse(TempDir::with_prefix("my course ").unwrap());
+        let course = SmallCourse {
+            folder: TempDir::with_prefix("my course ").unwrap(),
+            // One for all the tests, so that tokio is built once.
+            target: Path::new(env!("CARGO_TARGET_TMPDIR")).join("small course"),
+        };
         let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
         let grader = workspace.join("crates/grader");
         fs::copy(workspace.join("Cargo.lock"), course.path("Cargo.lock")).unwrap();
@@ -91,7 +109,7 @@ impl SmallCourse {
                  # Generated from here on by `cargo course refresh`. Do not edit.\n"
             ),
         );
-        course.write("exercises/tests/grade.rs", "");
+        course.write("exercises/src/lib.rs", "");
         course.write("book.toml", "");
         course.write("book/SUMMARY.md", "- [Sums](sums.md)\n");
         let page = "{{#exercise sums/double}}\n{{#exercise sums/twice}}\n";
@@ -110,8 +128,28 @@ impl SmallCourse {
         course
     }
 
+    /// One with a target folder of its own, which a test may spoil.
+    pub fn bare() -> Self {
+        let mut course = SmallCourse::new();
+        course.target = course.path("target");
+        course.write(
+            "grader/Cargo.toml",
+            "package = { name = 'grader', edition = '2024' }",
+        );
+        course.write("grader/src/lib.rs", BARE_GRADER);
+        let manifest = "package = { name = 'exercises', edition = '2024' }\n\
+                        dependencies.grader.path = '../grader'";
+        course.write("exercises/Cargo.toml", manifest);
+        for name in ["double", "twice"] {
+            let main = "fn main() { grader::serve(|| answer::double(3) == 6) }";
+            let checks = format!("#[path = \"../{name}.rs\"] mod answer; {main} //{:999}", "");
+            course.write(&format!("exercises/sums/checks/{name}.rs"), checks);
+        }
+        course
+    }
+
     pub fn path(&self, file: &str) -> PathBuf {
-        self.0.path().join(file)
+        self.folder.path().join(file)
     }
 
     pub fn write(&self, file: &str, content: impl AsRef<[u8]>) {
@@ -144,12 +182,10 @@ impl SmallCourse {
     }
 
     pub fn program(&self, name: &str) -> Command {
-        // One target folder for all the tests, so that tokio is built once.
-        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("small course");
         let mut command = Command::new(name);
         command
             .current_dir(self.path("exercises"))
-            .env("CARGO_TARGET_DIR", target)
+            .env("CARGO_TARGET_DIR", &self.target)
             .env("NO_COLOR", "1")
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_CONFIG_GLOBAL", self.path("no such file"));

@@ -26,18 +26,24 @@ fn commit(course: &SmallCourse) {
 
 /// The course's own repository, and a learner's clone of it.
 fn upstream_and_clone() -> (SmallCourse, SmallCourse) {
-    let (upstream, clone) = (SmallCourse::new(), SmallCourse::new());
+    let upstream = SmallCourse::new();
     upstream.write(".gitignore", "/.course/\n");
     upstream.write(DEMO, "// demo\n");
     upstream.write("README.md", "Read me.\n");
     git(&upstream, "init --quiet --initial-branch=main");
     commit(&upstream);
+    let clone = clone_of(&upstream);
+    (upstream, clone)
+}
+
+fn clone_of(upstream: &SmallCourse) -> SmallCourse {
+    let clone = SmallCourse::new();
     git(&clone, "init --quiet");
     let mut add = clone.program("git");
     Run::of(add.args(["remote", "add", "origin"]).arg(upstream.path(""))).shows(0, &[]);
     git(&clone, "fetch --quiet");
     git(&clone, "checkout --quiet --force main");
-    (upstream, clone)
+    clone
 }
 
 /// Commits a course of exactly these exercises, each with its starter.
@@ -164,6 +170,57 @@ fn exercises_are_added_renamed_and_removed() {
     }
 }
 
+/// A learner's fork, and their clones of it on two computers.
+fn fork_and_two_clones() -> [SmallCourse; 3] {
+    let (fork, a) = upstream_and_clone();
+    git(&fork, "config receive.denyCurrentBranch ignore");
+    let b = clone_of(&fork);
+    [fork, a, b]
+}
+
+fn push(clone: &SmallCourse, answer: &str) {
+    clone.write(FIRST, answer);
+    commit(clone);
+    git(clone, "push --quiet");
+}
+
+#[test]
+fn of_two_answers_on_two_computers_neither_replaces_the_other() {
+    let [fork, a, b] = fork_and_two_clones();
+    b.write(FIRST, "// draft");
+    commit(&b);
+    push(&a, SOLUTION);
+    let theirs = format!("{BACKUP}/upstream/{FIRST}");
+    b.run("update").shows(0, &["you have two answers", &theirs]);
+    assert_eq!([b.read(FIRST), b.read(&theirs)], ["// draft", SOLUTION]);
+    git(&b, "push --quiet");
+    assert_eq!(git(&fork, &format!("show main:{FIRST}")), SOLUTION);
+    a.run("update").shows(0, &[]);
+    assert_eq!(a.read(FIRST), SOLUTION);
+
+    push(&b, "// draft");
+    a.run("update").shows(0, &["you have two answers"]);
+    assert_eq!(a.read(FIRST), SOLUTION);
+}
+
+#[test]
+fn a_pushed_answer_takes_the_place_of_a_starter_and_never_the_other_way_round() {
+    let [_fork, a, b] = fork_and_two_clones();
+    push(&a, SOLUTION);
+    let run = b.run("update");
+    assert!(
+        !run.shows(0, &["the answer that was committed upstream"])
+            .text
+            .contains("starter")
+    );
+    assert_eq!(b.read(FIRST), SOLUTION);
+
+    push(&b, STARTER);
+    a.run("update")
+        .shows(0, &["it was reset upstream; your answer is kept"]);
+    assert_eq!(a.read(FIRST), SOLUTION);
+}
+
 #[test]
 fn a_rename_never_lands_on_other_work() {
     let (upstream, clone) = upstream_and_clone();
@@ -281,6 +338,8 @@ fn of_two_updates_at_once_one_does_the_work() {
 
 #[cfg(unix)]
 mod interrupted {
+    use std::time::Duration;
+
     use super::*;
 
     /// Shell that puts a `git` on the path which first runs `script`, as a child of the command.
@@ -351,6 +410,82 @@ mod interrupted {
             assert_updated(&clone, "");
         }
         assert!(resumed >= 3, "{resumed}");
+    }
+
+    #[test]
+    fn the_locks_of_a_git_that_was_killed_too_are_cleared() {
+        for (command, locks) in [
+            ("fetch", "refs/remotes/origin/main.lock packed-refs.lock"),
+            ("--force-remove", "index.lock"),
+            ("--index-info", "index.lock"),
+            ("update-ref", "HEAD.lock refs/heads/main.lock"),
+        ] {
+            // Git alone, or git and the update.
+            for victims in ["$$", "$PPID $$"] {
+                let (upstream, clone) = upstream_and_clone();
+                clone.write(FIRST, SOLUTION);
+                mend_starters(&upstream);
+                let script = format!(
+                    "case $* in *{command}*) cd .git; touch {locks}; kill -9 {victims}; esac"
+                );
+                assert_ne!(
+                    clone
+                        .run_after(&before_each_git(&clone, &script), "update")
+                        .code,
+                    0
+                );
+                clone.run("update").shows(0, &["is updated"]);
+                assert!(
+                    !locks
+                        .split(' ')
+                        .any(|lock| clone.path(".git").join(lock).exists())
+                );
+                assert_updated(&clone, " M exercises/sums/double.rs\n");
+            }
+        }
+    }
+
+    #[test]
+    fn a_lock_that_the_learner_took_later_is_left_alone() {
+        let (_upstream, clone) = killed_late();
+        let lock = fs::File::create(clone.path(".git/index.lock")).unwrap();
+        let later = lock.metadata().unwrap().modified().unwrap() + Duration::from_secs(60);
+        lock.set_modified(later).unwrap();
+        clone.run("update").shows(2, &["index.lock"]);
+    }
+
+    #[test]
+    fn building_the_book_does_not_complete_it() {
+        let (_upstream, clone) = killed_late();
+        clone.run("preprocess supports html").shows(0, &[]);
+        assert!(clone.path(".course/update.json").exists());
+    }
+
+    #[test]
+    fn a_save_after_the_plan_was_made_is_kept() {
+        let renamed = "exercises/sums/doubled.rs";
+        for file in [SECOND, renamed, DEMO, "README.md"] {
+            let (upstream, clone) = upstream_and_clone();
+            clone.write(FIRST, SOLUTION);
+            upstream.write(DEMO, "// better");
+            git(&upstream, "rm --quiet README.md");
+            git(&upstream, &format!("mv {FIRST} {renamed}"));
+            publish(&upstream, &[("doubled", STARTER), ("twice", NEW_STARTER)]);
+            // The backup begins with a look at the index.
+            let script =
+                format!("case $* in *ls-files?-sz*) mkdir .git/once && printf late >{file}; esac");
+            let run = clone.run_after(&before_each_git(&clone, &script), "update");
+            let kept_in = match file.starts_with("exercises") {
+                true => file.to_owned(),
+                false => format!(".course/backups/0002-update/{file}"),
+            };
+            assert_eq!(clone.read(&kept_in), "late");
+            run.shows(0, &[if kept_in == file { "is kept" } else { &kept_in }]);
+            assert_eq!(
+                clone.read(if file == renamed { FIRST } else { renamed }),
+                SOLUTION
+            );
+        }
     }
 
     #[test]

@@ -6,8 +6,8 @@ mod running_loop;
 
 use std::fs::{self, File};
 
-use crate::small_course::{FIRST, SECOND, SOLUTION, STARTER};
-use running_loop::{Lingerer, Loop, course, stand_in};
+use crate::small_course::{FIRST, SECOND, SOLUTION, STARTER, SmallCourse};
+use running_loop::{Lingerer, Loop, course, spied_on, stand_in};
 
 const AT_REST: &str = "0 of 2 solved\n";
 
@@ -57,6 +57,53 @@ fn every_way_of_saving_is_seen_with_and_without_polling() {
             run.shows(&[&format!("got       {}", n + 2)]);
         }
     }
+}
+
+#[test]
+fn saves_are_seen_after_the_folders_have_been_replaced_or_linked() {
+    let course = course();
+    let mut run = Loop::on_terminal(&course, "--no-book", &[]);
+    run.shows(&[AT_REST]);
+    for (n, change, saved) in [
+        (
+            10,
+            "cp -Rp exercises new; mv exercises old; mv new exercises",
+            FIRST,
+        ),
+        (
+            20,
+            "mv exercises/sums away; ln -s ../away exercises/sums",
+            "away/double.rs",
+        ),
+        (
+            30,
+            "mv away/double.rs mine.rs; ln -s ../mine.rs away/double.rs",
+            "mine.rs",
+        ),
+    ] {
+        let mut shell = course.program("sh");
+        shell.args(["-ec", change]).current_dir(course.path(""));
+        assert!(shell.status().unwrap().success());
+        for n in [n, n + 1] {
+            course.write(saved, SOLUTION.replace("n * 2", &n.to_string()));
+            run.shows(&[&format!("got       {n}")]);
+        }
+    }
+}
+
+#[test]
+fn the_libraries_are_built_again_after_cargo_clean() {
+    let course = spied_on(SmallCourse::bare(), "exit 1");
+    let mut run = Loop::on_terminal(&course, "--no-book", &[]);
+    run.shows(&[AT_REST]);
+    fs::remove_dir_all(&course.target).unwrap();
+    course.write(FIRST, SOLUTION);
+    run.shows(&["Solved."]);
+
+    fs::remove_dir_all(&course.target).unwrap();
+    course.write("grader/src/lib.rs", "oops");
+    run.press("r")
+        .shows(&["error: cargo could not build", "oops", "not to blame"]);
 }
 
 #[test]
@@ -139,7 +186,7 @@ fn a_fault_in_the_course_is_shown_and_r_tries_again() {
     let checks = course.path("exercises/sums/checks/double.rs");
     fs::rename(&checks, course.path("away")).unwrap();
     let mut run = Loop::on_terminal(&course, "--no-book", &[]);
-    run.shows(&["Could not grade: cannot read", AT_REST]);
+    run.shows(&["error: cannot read", "not to blame", AT_REST]);
     fs::rename(course.path("away"), &checks).unwrap();
     run.press("r").shows(&["FAIL  sums/double"]);
 }

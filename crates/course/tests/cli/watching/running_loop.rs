@@ -5,7 +5,6 @@ use std::fs::{self, File, Permissions};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver};
@@ -26,8 +25,7 @@ const ROWS: u16 = 24;
 const COLUMNS: u16 = 80;
 
 pub const MDBOOK: &str = r#"[ "$1" = --version ] && exec echo mdbook v0.5.2
-[ "$1" = build ] && exec touch built
-echo "$@" >"$COURSE_ROOT/mdbook-arguments"; echo ' INFO Serving on: somewhere' >&2; exec sleep 600"#;
+rm -rf "$3"; mkdir "$3"; echo the page >"$3/sums.html""#;
 
 /// Puts a shell script on the loop's `PATH`.
 pub fn stand_in(course: &SmallCourse, name: &str, script: &str) {
@@ -45,7 +43,10 @@ pub fn stand_in(course: &SmallCourse, name: &str, script: &str) {
 
 /// A course whose cargo logs its calls, and runs this script in place of `cargo install`.
 pub fn course_with_installer(installer: &str) -> SmallCourse {
-    let course = SmallCourse::new();
+    spied_on(SmallCourse::new(), installer)
+}
+
+pub fn spied_on(course: SmallCourse, installer: &str) -> SmallCourse {
     let (log, cargo) = (course.path("cargo-calls"), env!("CARGO"));
     let script = format!("echo \"$@\" >>{log:?}\n[ \"$1\" = install ] || exec {cargo:?} \"$@\"");
     stand_in(&course, "cargo-spy", &format!("{script}\n{installer}"));
@@ -101,12 +102,10 @@ fn environment(course: &SmallCourse) -> Vec<(&'static str, OsString)> {
     let path = [course.path("bin")]
         .into_iter()
         .chain(env::split_paths(&path));
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("small course");
     vec![
         ("PATH", env::join_paths(path).unwrap()),
         ("CARGO", course.path("bin/cargo-spy").into()),
-        ("CARGO_TARGET_DIR", target.into()),
-        ("COURSE_ROOT", course.path("").into()),
+        ("CARGO_TARGET_DIR", course.target.clone().into()),
         ("TERM", "xterm".into()),
         ("NO_COLOR", "".into()),
     ]

@@ -1,0 +1,166 @@
+//! Which exercises there are: the book's `exercise` directives, in reading order.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::{directive, files, select};
+
+#[derive(Clone)]
+pub struct Course {
+    pub root: PathBuf,
+    pub exercises: Vec<Exercise>,
+}
+
+#[derive(Clone)]
+pub struct Exercise {
+    /// `chapter/name`.
+    pub id: String,
+    /// The page that teaches it, relative to the root.
+    pub page: String,
+    pub about: About,
+}
+
+/// The `.toml` file beside an exercise's checks.
+#[derive(Clone, Deserialize, Hash)]
+#[serde(deny_unknown_fields)]
+pub struct About {
+    pub title: String,
+    /// What the answer may import besides `std`: a crate, or `crate::item`.
+    #[serde(default)]
+    pub given: Vec<String>,
+    /// The only system, or family of systems, that can run it.
+    pub needs: Option<System>,
+    pub hints: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Hash)]
+#[serde(rename_all = "lowercase")]
+pub enum System {
+    Unix,
+    Linux,
+    Windows,
+}
+
+impl System {
+    fn is_this_one(self) -> bool {
+        match self {
+            System::Unix => cfg!(unix),
+            System::Linux => cfg!(target_os = "linux"),
+            System::Windows => cfg!(windows),
+        }
+    }
+}
+
+impl Course {
+    /// The root of the course that the current folder is in.
+    pub fn root_here() -> Result<PathBuf> {
+        let here = env::current_dir().context("cannot tell the current folder")?;
+        let root = here
+            .ancestors()
+            .find(|folder| folder.join("book.toml").is_file())
+            .with_context(|| format!("no book.toml in {} or above it", here.display()))?;
+        Ok(root.to_owned())
+    }
+
+    pub fn open(root: &Path) -> Result<Course> {
+        let mut exercises = Vec::<Exercise>::new();
+        for page in pages(&files::read(&root.join("book/SUMMARY.md"))?) {
+            let text = files::read(&root.join(&page))?;
+            for found in directive::find_all(&text).filter(|found| found.name == "exercise") {
+                let id = found.arguments;
+                ensure!(
+                    id.contains('/'),
+                    "{page}: the id `{id}` is not `chapter/name`"
+                );
+                let is_new = exercises.iter().all(|exercise| exercise.id != id);
+                ensure!(is_new, "{page}: the exercise `{id}` is set twice");
+                let about = root.join(about_path(id));
+                exercises.push(Exercise {
+                    id: id.to_owned(),
+                    about: files::read_toml(&about).with_context(|| format!("in {page}"))?,
+                    page: page.clone(),
+                });
+            }
+        }
+        Ok(Course {
+            root: root.to_owned(),
+            exercises,
+        })
+    }
+
+    /// The exercises that any of the words name, or all of them for no words.
+    pub fn select(&self, words: &[String]) -> Result<Vec<&Exercise>> {
+        select::any_of(&self.exercises, words)
+    }
+
+    pub fn select_one(&self, word: &str) -> Result<&Exercise> {
+        select::one(&self.exercises, word)
+    }
+}
+
+fn pages(summary: &str) -> impl Iterator<Item = String> {
+    summary.lines().filter_map(|line| {
+        let (_, link) = line.trim_end().rsplit_once("](")?;
+        Some(format!("book/{}.md", link.strip_suffix(".md)")?))
+    })
+}
+
+// Paths are relative to the root, with `/` on every system. These three take an id, which an
+// update knows of exercises that are not in the catalogue.
+
+pub fn answer_path(id: &str) -> String {
+    format!("exercises/{id}.rs")
+}
+
+pub fn about_path(id: &str) -> String {
+    let (chapter, name) = select::chapter_and_name(id);
+    format!("exercises/{chapter}/checks/{name}.toml")
+}
+
+pub fn solution_path(id: &str) -> String {
+    format!("solutions/{id}.rs")
+}
+
+impl Exercise {
+    pub fn chapter(&self) -> &str {
+        select::chapter_and_name(&self.id).0
+    }
+
+    pub fn runs_here(&self) -> bool {
+        self.about.needs.is_none_or(System::is_this_one)
+    }
+
+    pub fn file(&self) -> String {
+        answer_path(&self.id)
+    }
+
+    pub fn checks(&self) -> String {
+        let (chapter, name) = select::chapter_and_name(&self.id);
+        format!("exercises/{chapter}/checks/{name}.rs")
+    }
+
+    pub fn solution(&self) -> String {
+        solution_path(&self.id)
+    }
+
+    /// Relative to the built book: `book/tree/guard.md` is served as `tree/guard.html`.
+    pub fn html_page(&self) -> String {
+        let stem = self.page.strip_prefix("book/").unwrap_or(&self.page);
+        format!("{}.html", stem.strip_suffix(".md").unwrap_or(stem))
+    }
+
+    pub fn variants(&self) -> String {
+        format!("solutions/{}.toml", self.id)
+    }
+}
+
+impl select::Named for Exercise {
+    const KIND: &str = "exercise";
+
+    fn id(&self) -> &str {
+        &self.id
+    }
+}

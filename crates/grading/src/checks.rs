@@ -1,0 +1,252 @@
+//! Runs each check in a process of its own, and makes a lesson of however that ends.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anstream::adapter::strip_str;
+use anyhow::{Context, Result};
+
+use crate::parallel;
+use crate::process::{self, Ending, Finished, Stop};
+use crate::verdict::{Check, Finding, Lesson, Outcome, Step};
+
+/// A check's own watchdog stops it after 5 s. This is for one whose watchdog cannot run.
+const TIME_LIMIT: Duration = Duration::from_secs(8);
+/// A failure this slow waited for a limit. The later checks would only wait for it again.
+const SLOW_FAILURE: Duration = Duration::from_secs(1);
+/// For each part of a lesson, which may quote a panic's message or whatever an answer returned.
+const PART_LINES: usize = 12;
+const PART_CHARACTERS: usize = 1000;
+const OUTPUT_LINES: usize = 10;
+const OUTPUT_COLUMNS: usize = 200;
+/// Of what an answer prints during one check, this much of the end is kept.
+const PRINTED_BYTES: usize = 64 << 10;
+
+pub struct Checks<'a> {
+    pub program: &'a Path,
+    pub stage: &'a Path,
+    /// Relative to the stage.
+    pub answer_file: &'a str,
+    /// The hint for a failure on a controlled clock, if the answer uses the real one.
+    pub real_clock: Option<&'static str>,
+    pub stop: &'a Stop,
+}
+
+impl Checks<'_> {
+    /// The finding is the same however many checks run `at_once`.
+    pub fn run_all(&self, at_once: usize) -> Result<Finding> {
+        let listing = self.run(Command::new(self.program))?;
+        if !listing.ending.is_success() || listing.output.is_empty() {
+            let lesson = Lesson {
+                output: last_lines(&listing.output),
+                ..explain_crash(&listing)
+            };
+            return Ok(Finding::Refused(Step::Compile, lesson.into()));
+        }
+        let has_waited = AtomicBool::new(false);
+        let run = |name: &&str| {
+            if has_waited.load(Ordering::Relaxed) {
+                return Ok((not_run(name), false));
+            }
+            let started = Instant::now();
+            let mut check = self.run_one(name)?;
+            if let Outcome::Failed(lesson) = &mut check.outcome
+                && started.elapsed() > SLOW_FAILURE
+            {
+                has_waited.store(true, Ordering::Relaxed);
+                lesson.certain = false;
+                return Ok((check, true));
+            }
+            Ok((check, false))
+        };
+        let names = Vec::from_iter(listing.output.lines());
+        let (mut checks, mut given_up) = (Vec::new(), false);
+        parallel::in_order_on(at_once, &names, run, |name, (check, was_slow)| {
+            // A check that ran beside the slow one counts no more than one that never began.
+            checks.push(if given_up { not_run(name) } else { check });
+            given_up |= was_slow;
+            Ok(())
+        })?;
+        Ok(Finding::Checked(checks))
+    }
+
+    fn run(&self, mut command: Command) -> Result<Finished> {
+        command.current_dir(self.stage);
+        process::run(command, TIME_LIMIT, self.stage, self.stop)
+    }
+
+    fn run_one(&self, name: &str) -> Result<Check> {
+        let report = self.stage.join(format!("{name}.report"));
+        let unwritable = || format!("cannot write {}", report.display());
+        fs::write(&report, "").with_context(unwritable)?;
+        let mut command = Command::new(self.program);
+        command.arg(name).arg(&report);
+        let finished = self.run(command)?;
+
+        let report = fs::read(&report).with_context(unwritable)?;
+        let report = String::from_utf8_lossy(&report);
+        let records = records(&report);
+        let printed = end_of(&finished.output);
+        let outcome = match records.contains_key("passed") && finished.ending.is_success() {
+            true => Outcome::Passed,
+            false => Outcome::Failed(Box::new(Lesson {
+                output: last_lines(&printed),
+                ..self.explain(&records, &finished)
+            })),
+        };
+        let name = name.to_owned();
+        Ok(Check {
+            name,
+            outcome,
+            printed,
+        })
+    }
+
+    fn explain(&self, records: &HashMap<&str, &str>, finished: &Finished) -> Lesson {
+        let text = |key| shortened(records.get(key).copied().unwrap_or_default());
+        let mut lesson = match finished.ending {
+            Ending::Exited(_) if records.contains_key("hint") => Lesson {
+                certain: (records.get("panicked_in"))
+                    .is_none_or(|file| Path::new(file) == Path::new(self.answer_file)),
+                ..Lesson::new(&text("expected"), text("got"), text("hint"))
+            },
+            _ => explain_crash(finished),
+        };
+        // A panic has a message of its own.
+        if let Some(hint) = self.real_clock
+            && records.contains_key("paused_clock")
+            && !records.contains_key("panicked_in")
+        {
+            lesson.hint = hint.to_owned();
+        }
+        lesson.scene = format!("{} {}", text("scene"), text("when"))
+            .trim()
+            .to_owned();
+        lesson
+    }
+}
+
+fn not_run(name: &str) -> Check {
+    Check {
+        name: name.to_owned(),
+        outcome: Outcome::NotRun,
+        printed: String::new(),
+    }
+}
+
+/// The `grader` crate's `report` module writes these. A lesson ends with its hint, and the first
+/// lesson counts: a program that a check started may have reported before the check did.
+fn records(report: &str) -> HashMap<&str, &str> {
+    let mut records = HashMap::new();
+    for (key, value) in report
+        .split('\0')
+        .filter_map(|record| record.split_once('='))
+    {
+        records.insert(key, value);
+        if key == "hint" {
+            break;
+        }
+    }
+    records
+}
+
+fn explain_crash(Finished { ending, output }: &Finished) -> Lesson {
+    let (got, hint) = match ending {
+        Ending::Flooded => (
+            format!("{ending}, and was stopped"),
+            "Is there a print inside a loop that runs for ever, or very often?",
+        ),
+        Ending::TimedOut => (
+            format!("{ending}, and was stopped"),
+            "Does it suspend the process?",
+        ),
+        Ending::Exited(_) if output.contains("has overflowed its stack") => (
+            "a stack overflow".to_owned(),
+            "What calls itself once for each level? Dropping a nested value counts.",
+        ),
+        Ending::Exited(_) if output.contains("memory allocation of") => (
+            "it ran out of memory, at the limit of 512 MiB".to_owned(),
+            "What keeps growing?",
+        ),
+        Ending::Exited(status) if status.code().is_some() => (
+            format!("the process exited before the check was over ({status})"),
+            "`process::exit` ends the check too. Can your code return instead?",
+        ),
+        Ending::Exited(status) => (
+            format!("the process was aborted or killed ({status})"),
+            "Does it call `process::abort`, or do something unsafe?",
+        ),
+    };
+    Lesson::new("it returns", got, hint)
+}
+
+fn shortened(text: &str) -> String {
+    let text = strip_str(text).to_string();
+    let lines = text.split_inclusive('\n').take(PART_LINES);
+    let start = String::from_iter(lines.flat_map(str::chars).take(PART_CHARACTERS));
+    match text[start.len()..].chars().count() {
+        0 => start,
+        more => format!("{start}... ({more} more characters)"),
+    }
+}
+
+/// Without colour codes, which neither a page nor JSON can show.
+fn end_of(output: &str) -> String {
+    let start = output.ceil_char_boundary(output.len().saturating_sub(PRINTED_BYTES));
+    let end = strip_str(&output[start..]);
+    match start {
+        0 => end.to_string(),
+        _ => format!("({start} earlier bytes are left out)\n{end}"),
+    }
+}
+
+pub(crate) fn last_lines(output: &str) -> String {
+    let last: Vec<_> = output.trim().lines().rev().take(OUTPUT_LINES).collect();
+    let cut = |line: &str| line.chars().take(OUTPUT_COLUMNS).collect::<String>() + "\n";
+    last.into_iter().rev().map(cut).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    /// Checks that pass, unless their names say otherwise.
+    const PROGRAM: &str = r#"case $1 in
+        "") printf '%s\n' passes fails also_passes slow fails_too passes_too ;;
+        *pass*) printf 'passed=\0' >"$2" ;;
+        *) [ "$1" != slow ] || sleep 1.1; printf 'hint=%s\0' "$1" >"$2" ;;
+    esac"#;
+
+    #[test]
+    fn checks_that_run_side_by_side_give_the_same_verdict() {
+        let stage = tempfile::tempdir().unwrap();
+        // Written by another process: a file that this one holds open cannot be run.
+        let mut write = Command::new("sh");
+        let script = r#"printf '#!/bin/sh\n%s' "$0" >program; chmod +x program"#;
+        write.args(["-c", script, PROGRAM]).current_dir(&stage);
+        assert!(write.status().unwrap().success());
+        for at_once in [1, 2] {
+            let checks = Checks {
+                program: &stage.path().join("program"),
+                stage: stage.path(),
+                answer_file: "",
+                real_clock: None,
+                stop: &Stop::default(),
+            };
+            let mark = |Check { name, outcome, .. }: &Check| match outcome {
+                Outcome::Passed => 'p',
+                Outcome::Failed(lesson) if lesson.hint == *name => 'F',
+                Outcome::Failed(_) => '?',
+                Outcome::NotRun => '-',
+            };
+            let marks =
+                String::from_iter(checks.run_all(at_once).unwrap().checks().iter().map(mark));
+            // On a crowded machine, the first failure may be a slow one too.
+            assert!(["pFpF--", "pF----"].contains(&&*marks), "{marks}");
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! From an answer to its verdict.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
+
+use crate::answer::Answer;
+use crate::cache::Entry;
+use crate::catalogue::Exercise;
+use crate::checks::Checks;
+use crate::diagnostic::Diagnostic;
+use crate::files;
+use crate::process::Stop;
+use crate::source::Source;
+use crate::toolchain::{Compiled, Toolchain};
+use crate::verdict::{Finding, Lesson, Step, Verdict};
+
+/// A file for the compiler: its path relative to the root, and its text.
+type File = (String, String);
+
+const ERRORS_SHOWN: usize = 3;
+/// Few, because a runaway answer takes its limit of memory in each.
+const MOST_CHECKS_AT_ONCE: usize = 2;
+/// The hint for an answer that compiles, but not together with its checks.
+pub const CHECKS_CANNOT_CALL: &str =
+    "The checks cannot call your code. Does it keep the starter's public names and signatures?";
+
+pub struct Grader<'a> {
+    toolchain: &'a Toolchain,
+    stop: Stop,
+    checks_at_once: usize,
+}
+
+/// An answer joined to its checks, or what was found on the way there.
+pub enum Prepared {
+    Program {
+        path: PathBuf,
+        stage: TempDir,
+        answer_file: String,
+        real_clock: Option<&'static str>,
+    },
+    Decided(Finding),
+}
+
+impl<'a> Grader<'a> {
+    /// For grading several answers side by side.
+    pub fn new(toolchain: &'a Toolchain) -> Grader<'a> {
+        Grader {
+            toolchain,
+            stop: Stop::default(),
+            checks_at_once: 1,
+        }
+    }
+
+    /// For one answer that has the machine to itself, until `stop` is asked.
+    pub fn alone(toolchain: &'a Toolchain, stop: Stop) -> Grader<'a> {
+        Grader {
+            toolchain,
+            stop,
+            checks_at_once: MOST_CHECKS_AT_ONCE,
+        }
+    }
+
+    /// Reads the learner's file, and [`recall_or_grade`](Self::recall_or_grade)s it.
+    pub fn grade_file(&self, exercise: &Exercise) -> Result<Verdict> {
+        let answer = Answer::read(&self.toolchain.root().join(exercise.file()));
+        self.recall_or_grade(exercise, answer)
+    }
+
+    /// An exercise's last verdict is remembered until the answer, its checks or a library changes.
+    pub fn recall_or_grade(&self, exercise: &Exercise, answer: Answer) -> Result<Verdict> {
+        let files = (answer.text(), self.files_of_checks(exercise)?);
+        let entry = Entry::new(self.toolchain, exercise, files);
+        if let Some(finding) = entry.load() {
+            return Ok(Verdict { answer, finding });
+        }
+        let verdict = self.grade(exercise, answer)?;
+        entry.store(&verdict.finding);
+        Ok(verdict)
+    }
+
+    pub fn grade(&self, exercise: &Exercise, answer: Answer) -> Result<Verdict> {
+        let finding = self.judge(exercise, &answer);
+        let finding = finding.with_context(|| format!("cannot grade {}", exercise.id))?;
+        Ok(Verdict { answer, finding })
+    }
+
+    fn judge(&self, exercise: &Exercise, answer: &Answer) -> Result<Finding> {
+        let text = match answer {
+            Answer::Text(text) => text,
+            Answer::Unread(reason) => bail!("{reason}"),
+            Answer::Unfit(flaw) => {
+                let refusal = Finding::Refused(Step::File, flaw.lesson(&exercise.id).into());
+                return Ok(skip(exercise).unwrap_or(refusal));
+            }
+        };
+        let prepared = self.prepare(exercise, text)?;
+        let finding = self.run(&prepared)?;
+        if !finding.is_certain() {
+            self.rule_out_other_causes(exercise)?;
+        }
+        Ok(finding)
+    }
+
+    /// A control experiment: where the reference solution fails too, the answer is not to blame.
+    /// It needs no list of the ways in which a machine or a clone can be broken.
+    fn rule_out_other_causes(&self, exercise: &Exercise) -> Result<()> {
+        self.toolchain.ensure_room()?;
+        let solution = exercise.solution();
+        let text = files::read(&self.toolchain.root().join(&solution))?;
+        match self.run(&self.prepare(exercise, &text)?)?.first_failure() {
+            None => Ok(()),
+            Some((step, Lesson { got, output, .. })) => bail!(
+                "{solution} fails too, so the fault is in this machine or this copy of the course, \
+                 not in your answer. At `{step}`: {got}\n{}",
+                output.trim_end()
+            ),
+        }
+    }
+
+    /// Builds any text as if it were the learner's file, which is not touched. It works on copies,
+    /// so that a save during grading cannot mix two versions.
+    pub fn prepare(&self, exercise: &Exercise, answer: &str) -> Result<Prepared> {
+        if let Some(skipped) = skip(exercise) {
+            return Ok(Prepared::Decided(skipped));
+        }
+        let (crates, given) = (self.toolchain.crate_names(), &exercise.about.given);
+        for name in given.iter().filter_map(|part| part.split("::").next()) {
+            ensure!(
+                crates.contains(&name),
+                "exercises/Cargo.toml lacks `{name}`"
+            );
+        }
+        let source = Source::parse(answer);
+        if let Some(mut lesson) = source.refusal(&crates, given) {
+            lesson.certain = true;
+            return Ok(Prepared::Decided(Finding::Refused(
+                Step::Imports,
+                lesson.into(),
+            )));
+        }
+
+        let (stage, answer_file) = (self.toolchain.stage()?, exercise.file());
+        let real_clock = source.real_clock();
+        let checks = self.files_of_checks(exercise)?;
+        for (file, text) in checks
+            .into_iter()
+            .chain([(answer_file.clone(), source.text)])
+        {
+            let path = stage.path().join(file);
+            fs::create_dir_all(files::folder_of(&path)?)
+                .and_then(|()| fs::write(&path, text))
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        let main = exercise.checks();
+        Ok(
+            match self
+                .toolchain
+                .compile(stage.path(), &[&main], &stage, &self.stop)?
+            {
+                Compiled::Program(path) => Prepared::Program {
+                    path,
+                    stage,
+                    answer_file,
+                    real_clock,
+                },
+                Compiled::Errors(errors) => {
+                    let lesson = explain(errors, &answer_file);
+                    Prepared::Decided(Finding::Refused(Step::Compile, lesson.into()))
+                }
+            },
+        )
+    }
+
+    /// Runs the checks afresh, and does not ask who is to blame for a failure.
+    pub fn run(&self, prepared: &Prepared) -> Result<Finding> {
+        match prepared {
+            Prepared::Decided(finding) => Ok(finding.clone()),
+            Prepared::Program {
+                path,
+                stage,
+                answer_file,
+                real_clock,
+            } => Checks {
+                program: path,
+                stage: stage.path(),
+                answer_file,
+                real_clock: *real_clock,
+                stop: &self.stop,
+            }
+            .run_all(self.checks_at_once),
+        }
+    }
+
+    /// An exercise's checks, and the modules that the chapter's checks share.
+    fn files_of_checks(&self, exercise: &Exercise) -> Result<Vec<File>> {
+        let root = self.toolchain.root();
+        let folder = format!("exercises/{}/checks", exercise.chapter());
+        let names = files::names_in(&root.join(&folder))?;
+        let is_shared = |stem| !names.contains(&format!("{stem}.toml"));
+        let shared = names
+            .iter()
+            .filter(|name| name.strip_suffix(".rs").is_some_and(is_shared))
+            .map(|name| format!("{folder}/{name}"));
+        let read = |path: String| files::read(&root.join(&path)).map(|text| (path, text));
+        shared.chain([exercise.checks()]).map(read).collect()
+    }
+}
+
+fn skip(exercise: &Exercise) -> Option<Finding> {
+    let system = exercise.about.needs.filter(|_| !exercise.runs_here())?;
+    Some(Finding::Skipped(format!("it runs only on {system:?}")))
+}
+
+fn explain(errors: Vec<Diagnostic>, file: &str) -> Lesson {
+    let is_loaded = !errors.iter().any(Diagnostic::is_about_a_library);
+    let (in_answer, elsewhere): (Vec<_>, Vec<_>) =
+        errors.into_iter().partition(|error| error.points_at(file));
+    let certain = is_loaded && !in_answer.is_empty();
+    // Errors in the checks are mostly echoes of those in the answer.
+    let (errors, hint) = if !in_answer.is_empty() {
+        (in_answer, "Start with rustc's first error.")
+    } else if elsewhere.iter().any(Diagnostic::has_place) {
+        (elsewhere, CHECKS_CANNOT_CALL)
+    } else {
+        (elsewhere, "rustc's message says what stopped it.")
+    };
+    let shown = errors.iter().take(ERRORS_SHOWN);
+    Lesson {
+        output: shown.map(|error| error.rendered.as_str()).collect(),
+        certain,
+        ..Lesson::new("it compiles", &errors[0].message, hint)
+    }
+}

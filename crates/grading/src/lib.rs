@@ -1,0 +1,27 @@
+//! Which exercises there are, and the verdict on an answer's text.
+//!
+//! It writes only under cargo's target folder. docs/architecture.md follows an answer through it.
+
+pub mod answer;
+mod cache;
+pub mod catalogue;
+mod checks;
+pub mod demo;
+mod diagnostic;
+pub mod directive;
+pub mod files;
+mod grader;
+mod libraries;
+pub mod parallel;
+pub mod process;
+pub mod report;
+pub mod select;
+mod source;
+pub mod starters;
+mod toolchain;
+pub mod verdict;
+
+pub use diagnostic::Diagnostic;
+pub use grader::{CHECKS_CANNOT_CALL, Grader, Prepared};
+pub use libraries::{CargoOutput, Profile};
+pub use toolchain::{Compiled, Toolchain};

@@ -1,0 +1,158 @@
+//! Verdicts as text for a terminal.
+
+use anstyle::{AnsiColor, Style};
+use textwrap::Options;
+
+use crate::catalogue::Exercise;
+use crate::checks::last_lines;
+use crate::verdict::{Check, Finding, Lesson, Outcome, Status, Verdict};
+
+pub const COLUMNS: usize = 100;
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const QUIET: Style = Style::new().dimmed();
+pub const STRONG: Style = Style::new().bold();
+
+/// The width at which the [`summary`] lines of these exercises line up.
+pub fn id_width<'a>(exercises: impl IntoIterator<Item = &'a Exercise>) -> usize {
+    let lengths = exercises.into_iter().map(|exercise| exercise.id.len());
+    lengths.max().unwrap_or(0)
+}
+
+/// One line. An `untouched` starter has not failed: it is still to do.
+pub fn summary(exercise: &Exercise, verdict: &Verdict, untouched: bool, id_width: usize) -> String {
+    let title = &exercise.about.title;
+    let (style, label, detail) = match (&verdict.finding, verdict.finding.first_failure()) {
+        (Finding::Skipped(reason), _) => (QUIET, "skip", reason.as_str()),
+        (_, None) => (GOOD, "ok", title.as_str()),
+        (_, Some(_)) if untouched => (QUIET, "todo", title.as_str()),
+        (_, Some((_, lesson))) => (BAD, "FAIL", lesson.got.lines().next().unwrap_or("")),
+    };
+    let (id, detail) = (&exercise.id, printable(detail));
+    format!("{style}{label:4}{style:#}  {id:id_width$}  {detail}\n")
+}
+
+/// How much of what an answer printed is shown under each check.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Prints {
+    LastLines,
+    All,
+}
+
+/// Every check, with a lesson for each different failure.
+pub fn in_full(columns: usize, prints: Prints, exercise: &Exercise, finding: &Finding) -> String {
+    let checks = match finding {
+        Finding::Skipped(reason) => return heading(QUIET, "skip", exercise, reason),
+        Finding::Refused(step, lesson) => return failure(columns, exercise, step.name(), lesson),
+        Finding::Checked(checks) => checks,
+    };
+    let mut taught = Vec::new();
+    let mut text = String::new();
+    for Check {
+        name,
+        outcome,
+        printed,
+    } in checks
+    {
+        text += &match outcome {
+            Outcome::Passed => heading(GOOD, "ok", exercise, name),
+            Outcome::NotRun => heading(QUIET, "-", exercise, &format!("{name} (not run)")),
+            Outcome::Failed(lesson) if taught.contains(&(&lesson.got, &lesson.hint)) => {
+                heading(BAD, "FAIL", exercise, &format!("{name} (as above)"))
+            }
+            Outcome::Failed(lesson) => {
+                taught.push((&lesson.got, &lesson.hint));
+                explanation(columns, exercise, name, lesson)
+            }
+        };
+        text += &match prints {
+            Prints::LastLines => quoted(&last_lines(printed)),
+            Prints::All => quoted(printed),
+        };
+    }
+    text
+}
+
+pub fn failure(columns: usize, exercise: &Exercise, check: &str, lesson: &Lesson) -> String {
+    explanation(columns, exercise, check, lesson) + &quoted(&lesson.output)
+}
+
+fn explanation(columns: usize, exercise: &Exercise, check: &str, lesson: &Lesson) -> String {
+    let mut text = heading(BAD, "FAIL", exercise, check);
+    for (label, part) in [
+        ("  ", &lesson.scene),
+        ("  expected  ", &lesson.expected),
+        ("  got       ", &lesson.got),
+        ("  ", &lesson.hint),
+    ] {
+        if !part.is_empty() {
+            text += &paragraph(columns, label, part);
+        }
+    }
+    text
+}
+
+fn quoted(output: &str) -> String {
+    let quote = |line| format!("  {QUIET}>{QUIET:#} {line}\n");
+    printable(output.trim_end()).lines().map(quote).collect()
+}
+
+pub fn tally<'a>(verdicts: impl Iterator<Item = &'a Verdict>) -> String {
+    let statuses = Vec::from_iter(verdicts.map(Verdict::status));
+    let count = |status| statuses.iter().filter(|it| **it == status).count();
+    let (solved, skipped) = (count(Status::Solved), count(Status::Skipped));
+    let possible = statuses.len() - skipped;
+    let aside = match skipped {
+        0 => String::new(),
+        _ => format!(", {skipped} skipped"),
+    };
+    format!("{STRONG}{solved} of {possible} solved{STRONG:#}{aside}\n")
+}
+
+/// Where to go to work on an exercise.
+pub fn directions(exercise: &Exercise) -> String {
+    let Exercise { id, page, .. } = exercise;
+    let file = exercise.file();
+    format!(
+        "  read   {page}\n  edit   {STRONG}{file}{STRONG:#}\n  \
+         grade  cargo test -p exercises {id}\n  stuck  cargo course hint {id}\n"
+    )
+}
+
+/// A paragraph for each of the first hints.
+pub fn hints(columns: usize, exercise: &Exercise, shown: usize) -> Vec<String> {
+    let hints = &exercise.about.hints;
+    let hint = |(number, hint): (usize, &String)| {
+        paragraph(
+            columns,
+            &format!("Hint {number} of {}  ", hints.len()),
+            hint,
+        )
+    };
+    (1..=shown).zip(hints).map(hint).collect()
+}
+
+pub fn no_more_hints(columns: usize, Exercise { id, .. }: &Exercise) -> String {
+    let text = format!("That is all of them. `cargo course solution {id}` shows the solution.");
+    paragraph(columns, "", &text)
+}
+
+/// Wraps text to hang under the end of its label.
+pub fn paragraph(columns: usize, label: &str, text: &str) -> String {
+    let indent = " ".repeat(label.len());
+    let options = Options::new(columns)
+        .initial_indent(label)
+        .subsequent_indent(&indent)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .break_words(false);
+    textwrap::fill(&printable(text.trim()), options) + "\n"
+}
+
+fn heading(style: Style, label: &str, exercise: &Exercise, detail: &str) -> String {
+    format!("{style}{label:4}{style:#}  {}  {detail}\n", exercise.id)
+}
+
+/// Keeps an answer's text from steering the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "?")
+}

@@ -1,0 +1,33 @@
+//! The box with which a page hands over to its exercise.
+
+use grading::catalogue::Exercise;
+
+pub fn render(exercise: &Exercise) -> String {
+    let Exercise { id, about, .. } = exercise;
+    let (title, file) = (&about.title, exercise.file());
+    let given: String = about
+        .given
+        .iter()
+        .map(|part| format!(", `{part}`"))
+        .collect();
+    let needs = about.needs.map_or(String::new(), |system| {
+        format!("- It runs only on {system:?}, and is skipped elsewhere.\n")
+    });
+    // Each hint is inside the one before, so they open one at a time.
+    let mut hints = String::new();
+    let count = about.hints.len();
+    for (number, hint) in (1..).zip(&about.hints) {
+        hints += &format!(
+            "<details>\n<summary>Hint {number} of {count}</summary>\n\n{}\n\n",
+            hint.trim()
+        );
+    }
+    hints += &"</details>\n".repeat(count);
+    format!(
+        "<div class=\"task\" data-exercise=\"{id}\">\n<p class=\"label\">Exercise</p>\n\n\
+         **{title}**\n\n\
+         - Edit `{file}`. The comment at its top states the task.\n\
+         - `cargo course` grades it on every save, and `cargo test -p exercises {id}` once.\n\
+         - You may use `std`{given}.\n{needs}\n{hints}</div>\n"
+    )
+}
