@@ -157,6 +157,7 @@
             const within = instead ? [] : exercises.filter(({ page }) => pages.includes(root.href + page));
             showTally(own, within.filter(({ page }) => root.href + page === pages[0]), false);
             showTally(chapter, pages.length > 1 ? within : [], true);
+            own.hidden ||= !chapter.hidden && own.textContent === "…";
         };
     }
 

@@ -11,6 +11,7 @@ use anstream::adapter::strip_str;
 use anyhow::{Context, Result};
 
 use crate::parallel;
+use crate::printed::{end_of, last_lines};
 use crate::process::{self, Ending, Finished, Stop};
 use crate::verdict::{Check, Finding, Lesson, Outcome, Step};
 
@@ -21,10 +22,6 @@ const SLOW_FAILURE: Duration = Duration::from_secs(1);
 /// For each part of a lesson, which may quote a panic's message or whatever an answer returned.
 const PART_LINES: usize = 12;
 const PART_CHARACTERS: usize = 1000;
-const OUTPUT_LINES: usize = 10;
-const OUTPUT_COLUMNS: usize = 200;
-/// Of what an answer prints during one check, this much of the end is kept.
-const PRINTED_BYTES: usize = 64 << 10;
 
 pub struct Checks<'a> {
     pub program: &'a Path,
@@ -192,22 +189,6 @@ fn shortened(text: &str) -> String {
         0 => start,
         more => format!("{start}... ({more} more characters)"),
     }
-}
-
-/// Without colour codes, which neither a page nor JSON can show.
-fn end_of(output: &str) -> String {
-    let start = output.ceil_char_boundary(output.len().saturating_sub(PRINTED_BYTES));
-    let end = strip_str(&output[start..]);
-    match start {
-        0 => end.to_string(),
-        _ => format!("({start} earlier bytes are left out)\n{end}"),
-    }
-}
-
-pub(crate) fn last_lines(output: &str) -> String {
-    let last: Vec<_> = output.trim().lines().rev().take(OUTPUT_LINES).collect();
-    let cut = |line: &str| line.chars().take(OUTPUT_COLUMNS).collect::<String>() + "\n";
-    last.into_iter().rev().map(cut).collect()
 }
 
 #[cfg(all(test, unix))]

@@ -13,6 +13,7 @@ pub mod files;
 mod grader;
 mod libraries;
 pub mod parallel;
+mod printed;
 pub mod process;
 pub mod report;
 pub mod select;

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 use textwrap::Options;
 
 use crate::catalogue::Exercise;
-use crate::checks::last_lines;
+use crate::printed::last_lines;
 use crate::verdict::{Check, Finding, Lesson, Outcome, Status, Verdict};
 
 pub const COLUMNS: usize = 100;
@@ -46,6 +46,7 @@ pub fn in_full(columns: usize, prints: Prints, exercise: &Exercise, finding: &Fi
         Finding::Refused(step, lesson) => return failure(columns, exercise, step.name(), lesson),
         Finding::Checked(checks) => checks,
     };
+    let has_failed = finding.first_failure().is_some();
     let mut taught = Vec::new();
     let mut text = String::new();
     for Check {
@@ -66,6 +67,8 @@ pub fn in_full(columns: usize, prints: Prints, exercise: &Exercise, finding: &Fi
             }
         };
         text += &match prints {
+            // They would push the lesson off the screen.
+            Prints::LastLines if has_failed && *outcome == Outcome::Passed => String::new(),
             Prints::LastLines => quoted(&last_lines(printed)),
             Prints::All => quoted(printed),
         };
