@@ -1,19 +1,28 @@
-//! Cancels a future at each point where it waits, one run for each.
+//! Cancels a future at each of its awaits, one run for each. [`canceltest`] chooses the points.
 
-use std::cell::Cell;
 use std::future::poll_fn;
-use std::pin::pin;
-use std::task::Poll;
+use std::pin::{Pin, pin};
 
-use crate::time::virtual_time;
-use crate::{Outcome, ensure};
+use canceltest::Options;
+use canceltest::harness::{Moment, Round, Run};
+
+use crate::poll::{Boxed, Erased, output_of, until};
+use crate::time::{RUNS, virtual_time_once};
+use crate::trace::Followed;
+use crate::{Outcome, fail};
 
 /// More waits than any exercise needs; past it the future is taken to go on for ever.
 const MOST_WAITS: usize = 100;
+/// A check judges for itself what may be left running, and words its own lesson.
+const OPTIONS: Options = Options::new()
+    .limit(MOST_WAITS)
+    .every_call()
+    .allow_tasks()
+    .allow_blocking_jobs();
 
-/// Runs `check` on [virtual time](virtual_time) with its future cancelled at the first wait,
-/// then at the second, and so on until the future finishes uncancelled. A lesson says which
-/// wait it was.
+/// Runs `check` on [virtual time](crate::time) with its future uncancelled, and then cancelled at
+/// each wait: as it begins to wait, as it is woken, and at each of tokio's awaits that is ready.
+/// A lesson says which it was.
 ///
 /// ```
 /// use grader::cancel::at_every_wait;
@@ -34,58 +43,75 @@ const MOST_WAITS: usize = 100;
 /// assert_eq!(outcome.unwrap_err().circumstances, ["It was cancelled at wait number 1."]);
 /// ```
 pub fn at_every_wait(check: impl AsyncFn(&Cut) -> Outcome) -> Outcome {
-    for wait in 1.. {
-        ensure!(
-            wait <= MOST_WAITS,
-            expected = "it finishes when it is not cancelled",
-            got = "it was still going after {MOST_WAITS} waits",
-            hint = "Does it loop for ever?",
-        );
-        let ever_cancelled = Cell::new(false);
-        virtual_time(async || {
-            let cut = Cut {
-                wait,
-                cancelled: Cell::new(false),
-            };
-            let outcome = check(&cut).await;
-            if !cut.cancelled.get() {
-                return outcome.map_err(|lesson| lesson.when("It was not cancelled."));
+    in_rounds(&|cut| run_once(cut, pin!(check(cut))))
+}
+
+/// Repeats the cuts, against the luck of `select!`, for 64 runs to each wait.
+fn in_rounds(check: &dyn Fn(&Cut) -> Outcome) -> Outcome {
+    let (mut round, mut runs, mut waits) = (Round::new(&OPTIONS), 0, 0);
+    loop {
+        while let Some(run) = round.next() {
+            waits = round.waits().max(waits);
+            if runs >= RUNS * (waits + 1) {
+                return Ok(());
             }
-            ever_cancelled.set(true);
-            outcome
-                .map_err(|lesson| lesson.when(format!("It was cancelled at wait number {wait}.")))
-        })?;
-        if !ever_cancelled.get() {
-            break;
+            runs += 1;
+            let cut = Cut(run);
+            check(&cut).map_err(|lesson| lesson.when(circumstance(&cut.0)))?;
         }
+        round.restart();
     }
-    Ok(())
+}
+
+fn run_once(cut: &Cut, check: Pin<&mut dyn Future<Output = Outcome>>) -> Outcome {
+    virtual_time_once(async {
+        let mut outcome = Ok(());
+        let ended = until(pin!(async { outcome = check.await }), pin!(cut.0.overrun())).await;
+        if ended.is_err() {
+            fail!(
+                expected = "it finishes when it is not cancelled",
+                got = "it was still going after {MOST_WAITS} waits",
+                hint = "Does it loop for ever?",
+            )
+        }
+        outcome
+    })
+}
+
+fn circumstance(run: &Run) -> String {
+    match run.cancelled() {
+        None => "It was not cancelled.".to_owned(),
+        Some((Moment::Waiting | Moment::Unpolled, wait)) => {
+            format!("It was cancelled at wait number {wait}.")
+        }
+        Some((Moment::Woken, wait)) => {
+            format!("It was cancelled at wait number {wait}, just after it had been woken.")
+        }
+        Some((Moment::Ready { .. }, _)) => "It was cancelled at an await that was ready: tokio \
+            makes a task that has used up its turn wait there too."
+            .to_owned(),
+    }
 }
 
 /// The point at which this run cancels.
 #[derive(Debug)]
-pub struct Cut {
-    wait: usize,
-    cancelled: Cell<bool>,
-}
+pub struct Cut(Run);
 
 impl Cut {
-    /// Awaits `future`, but drops it when it returns `Pending` for this run's time. `None` means
-    /// that it was dropped.
+    /// Awaits `future`, but drops it at this run's point. `None` means that it was dropped. If a
+    /// check calls this several times, each future is dropped at that point of its own.
     pub async fn run<T>(&self, future: impl Future<Output = T>) -> Option<T> {
-        let mut future = pin!(future);
-        let mut waits = 0;
-        poll_fn(|cx| {
-            if let Poll::Ready(output) = future.as_mut().poll(cx) {
-                return Poll::Ready(Some(output));
+        output_of(future, &|future| self.drive(future)).await
+    }
+
+    fn drive<'a>(&self, mut future: Erased<'a>) -> Boxed<'a> {
+        let followed = Followed::new();
+        let poll = poll_fn(move |cx| followed.poll(cx, &mut |cx| future.as_mut().poll(cx)));
+        let run = self.0.cut().run(poll);
+        Box::pin(async move {
+            if run.await.is_none() {
+                followed.cancelled();
             }
-            waits += 1;
-            if waits < self.wait {
-                return Poll::Pending;
-            }
-            self.cancelled.set(true);
-            Poll::Ready(None)
         })
-        .await
     }
 }

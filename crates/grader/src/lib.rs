@@ -29,7 +29,8 @@
 //! |---|---|
 //! | wait for timers at no cost, and find lost wake-ups, tasks and timers | [`time`] |
 //! | control the clock beside threads, sockets or a loop that never yields | [`stepped`] |
-//! | cancel a future at each of its waits | [`cancel`] |
+//! | cancel a future at each of its awaits | [`cancel`] |
+//! | put a cancel or a deadline in the lesson's timeline | [`trace`] |
 //! | poll by hand and count wake-ups | [`poll`] |
 //! | order, wait for and count threads | [`threads`] |
 //! | force each order of two threads' locks | [`race`] |
@@ -55,6 +56,7 @@ pub mod stepped;
 pub mod task;
 pub mod threads;
 pub mod time;
+pub mod trace;
 mod watchdog;
 
 pub use harness::program;

@@ -2,13 +2,14 @@
 //! when it has nothing left to do.
 
 use std::cell::Cell;
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 
+use canceltest::{Clock, harness};
 use tokio::runtime::Builder;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use crate::Outcome;
+use crate::{Outcome, trace};
 
 thread_local! {
     static STARTED: Cell<Option<Instant>> = const { Cell::new(None) };
@@ -36,20 +37,20 @@ pub(crate) fn started() -> Instant {
 /// Not generic, so that the runtime is compiled once here and not again for every verdict.
 pub(crate) fn block_on(
     mut builder: Builder,
+    clock: Clock,
     check: Pin<&mut dyn Future<Output = Outcome>>,
 ) -> Outcome {
     let events = events();
-    let runtime = builder
-        .start_paused(true)
+    builder
         .on_thread_park(|| events.idle.notify_waiters())
-        .on_thread_unpark(|| events.resumed.notify_waiters())
-        .build()
-        .expect("a runtime can be built");
-    let outcome = runtime.block_on(async {
+        .on_thread_unpark(|| events.resumed.notify_waiters());
+    let mut outcome = Ok(());
+    let run = async {
         STARTED.set(Some(Instant::now()));
-        check.await
-    });
-    // Dropping the runtime would wait for blocking work that a wrong answer never stops.
-    runtime.shutdown_background();
+        trace::begin_run();
+        outcome = check.await;
+        trace::end_run(outcome.is_err());
+    };
+    harness::block_on(&mut builder, clock, pin!(run));
     outcome
 }

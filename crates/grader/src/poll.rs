@@ -1,15 +1,18 @@
 //! Polls a future by hand, with a waker that keeps count.
 
 use std::future::poll_fn;
-use std::pin::Pin;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, Wake, Waker};
+use std::pin::{Pin, pin};
+use std::task::{Context, Poll};
+
+pub use canceltest::harness::Task;
+
+use crate::trace::Followed;
 
 /// A future and the task that it believes it runs in.
 pub struct Polled<'a, T> {
     future: Pin<Box<dyn Future<Output = T> + 'a>>,
     task: Task,
+    followed: Followed,
 }
 
 impl<'a, T> Polled<'a, T> {
@@ -18,14 +21,21 @@ impl<'a, T> Polled<'a, T> {
         Polled {
             future: Box::pin(future),
             task: Task::default(),
+            followed: Followed::new(),
         }
     }
 
     /// Polls once, woken or not.
     pub fn poll(&mut self) -> Poll<T> {
-        self.task.0.wakes.store(0, Ordering::SeqCst);
-        let waker = Waker::from(self.task.0.clone());
-        self.future.as_mut().poll(&mut Context::from_waker(&waker))
+        let mut poll = Poll::Pending;
+        let _ = poll_in(&mut self.task, self.followed, &mut |cx| {
+            poll = self.future.as_mut().poll(cx);
+            match poll {
+                Poll::Ready(_) => Poll::Ready(()),
+                Poll::Pending => Poll::Pending,
+            }
+        });
+        poll
     }
 
     /// The task of the next poll.
@@ -41,56 +51,46 @@ impl<'a, T> Polled<'a, T> {
 
     /// Drops the future and returns its task.
     pub fn cancel(self) -> Task {
+        self.followed.cancelled();
         self.task
     }
-
-    /// Awaits the future, or `None` if `limit` comes first.
-    ///
-    /// The future is polled only when its own waker was called. Under `tokio::time::timeout` the
-    /// limit's wake-up would poll it once more, and so hide a wake-up that it lost.
-    pub(crate) async fn until(mut self, mut limit: Pin<&mut dyn Future<Output = ()>>) -> Option<T> {
-        let mut started = false;
-        poll_fn(|cx| {
-            *self.task.0.forward_to.lock().unwrap() = Some(cx.waker().clone());
-            if !started || self.task.wakes() > 0 {
-                started = true;
-                if let Poll::Ready(output) = self.poll() {
-                    return Poll::Ready(Some(output));
-                }
-            }
-            limit.as_mut().poll(cx).map(|()| None)
-        })
-        .await
-    }
 }
 
-/// The receiving end of a [`Polled`] future's wakers.
-#[derive(Default)]
-pub struct Task(Arc<Counter>);
-
-impl Task {
-    /// How often it has been woken since its last poll began.
-    pub fn wakes(&self) -> usize {
-        self.0.wakes.load(Ordering::SeqCst)
-    }
-
-    /// How many clones of its waker exist.
-    pub fn wakers_held(&self) -> usize {
-        Arc::strong_count(&self.0) - 1
-    }
+fn poll_in(
+    task: &mut Task,
+    followed: Followed,
+    future: &mut dyn FnMut(&mut Context) -> Poll<()>,
+) -> Poll<()> {
+    task.poll(&mut |cx| followed.poll(cx, future))
 }
 
-#[derive(Default)]
-struct Counter {
-    wakes: AtomicUsize,
-    forward_to: Mutex<Option<Waker>>,
+/// A future whose output goes elsewhere. Code that takes one, and returns a [`Boxed`], is compiled
+/// once here and not again for every verdict.
+pub(crate) type Erased<'a> = Pin<&'a mut (dyn Future<Output = ()> + 'a)>;
+pub(crate) type Boxed<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
+
+/// Lends `future` to `drive`, and returns its output if `drive` got it to its end.
+pub(crate) async fn output_of<T>(
+    future: impl Future<Output = T>,
+    drive: &dyn Fn(Erased) -> Boxed,
+) -> Option<T> {
+    let mut output = None;
+    drive(pin!(async { output = Some(future.await) })).await;
+    output
 }
 
-impl Wake for Counter {
-    fn wake(self: Arc<Self>) {
-        self.wakes.fetch_add(1, Ordering::SeqCst);
-        if let Some(waker) = &*self.forward_to.lock().unwrap() {
-            waker.wake_by_ref();
+/// Awaits `future`, or returns its mark in the trace if `limit` comes first.
+///
+/// The future is polled only when its own waker was called. Under `tokio::time::timeout` the
+/// limit's wake-up would poll it once more, and so hide a wake-up that it lost.
+pub(crate) async fn until(mut future: Erased<'_>, mut limit: Erased<'_>) -> Result<(), Followed> {
+    let (mut task, followed) = (Task::default(), Followed::new());
+    poll_fn(|cx| {
+        let future = &mut |cx: &mut Context| future.as_mut().poll(cx);
+        if task.is_due(cx) && poll_in(&mut task, followed, future).is_ready() {
+            return Poll::Ready(Ok(()));
         }
-    }
+        limit.as_mut().poll(cx).map(|()| Err(followed))
+    })
+    .await
 }

@@ -2,6 +2,9 @@
 //!
 //! It holds `key=value` records, each ended by a zero byte. Records are written as they happen,
 //! so the scene survives a crash, and only a `passed` record makes a pass, so `exit(0)` does not.
+//!
+//! A failure has `traceable` if running it again with `GRADER_EXPLAIN=1` and line tables may add
+//! `at`, the learner's await, or `trace`, a timeline. `trace/story.rs` has their forms.
 
 use std::fs::File;
 use std::io::Write;
@@ -9,7 +12,7 @@ use std::path::Path;
 use std::process;
 use std::sync::{Mutex, PoisonError};
 
-use crate::Outcome;
+use crate::{Outcome, trace};
 
 static REPORT: Mutex<Option<File>> = Mutex::new(None);
 
@@ -22,6 +25,7 @@ pub(crate) fn open(path: &Path) {
 /// asked for 3 s." Call it before the learner's code, which may never return. A later call
 /// replaces an earlier one.
 pub fn scene(text: impl AsRef<str>) {
+    trace::begin_scene();
     let mut report = REPORT.lock().unwrap_or_else(PoisonError::into_inner);
     record(&mut report, "scene", text.as_ref());
 }
@@ -36,6 +40,9 @@ pub(crate) fn conclude(outcome: Outcome) -> ! {
             record(&mut report, "expected", &lesson.expected);
             record(&mut report, "got", &lesson.got);
             record(&mut report, "hint", &lesson.hint);
+            for (key, value) in trace::records() {
+                record(&mut report, key, &value);
+            }
         }
     }
     process::exit(outcome.is_err().into())

@@ -6,17 +6,20 @@
 //! [`elapsed`](crate::time::elapsed), [`settle`] and [`tasks_left`](crate::time::tasks_left) work
 //! here too; they know nothing of bytes that are still on their way.
 
+use std::future::poll_fn;
 use std::pin::{Pin, pin};
-use std::sync::mpsc;
+use std::task::Context;
 use std::thread;
 use std::time::Duration;
 
+use canceltest::Clock;
 use tokio::runtime::Builder;
 use tokio::sync::oneshot;
 
-use crate::poll::Polled;
+use crate::poll::{Boxed, Erased, Polled, output_of, until};
 use crate::threads::eventually;
 use crate::time::settle;
+use crate::trace::{Followed, Kind};
 use crate::{Outcome, paused};
 
 /// Runs `check` once, on one thread, with sockets enabled and the clock standing still.
@@ -24,16 +27,16 @@ pub fn stepped_time(check: impl Future<Output = Outcome>) -> Outcome {
     run(pin!(check))
 }
 
-fn run(check: Pin<&mut dyn Future<Output = Outcome>>) -> Outcome {
+fn run(mut check: Pin<&mut dyn Future<Output = Outcome>>) -> Outcome {
     let mut builder = Builder::new_current_thread();
     builder.enable_all();
-    let with_clock_held = async {
-        // tokio does not advance a paused clock while a blocking task is running.
-        let (_hold, held) = mpsc::channel::<()>();
-        tokio::task::spawn_blocking(move || held.recv());
-        check.await
+    let (followed, mut outcome) = (Followed::new(), Ok(()));
+    let check = async {
+        let mut poll = |cx: &mut Context| check.as_mut().poll(cx).map(|it| outcome = it);
+        poll_fn(|cx| followed.poll(cx, &mut poll)).await;
+        outcome
     };
-    paused::block_on(builder, pin!(with_clock_held))
+    paused::block_on(builder, Clock::Frozen, pin!(check))
 }
 
 /// Moves the clock and lets the tasks that were waiting for it run.
@@ -53,14 +56,16 @@ pub fn spend(duration: Duration) {
 /// The future's output, or `None` if it takes longer, in real time, than [`eventually`] waits.
 /// A right answer never waits for that limit.
 pub async fn patiently<T>(future: impl Future<Output = T>) -> Option<T> {
-    Polled::new(future).until(patience().as_mut()).await
+    output_of(future, &drive_patiently).await
 }
 
-/// Not generic, so that its thread and channel are not compiled again for every verdict.
-fn patience() -> Pin<Box<dyn Future<Output = ()>>> {
+fn drive_patiently(future: Erased) -> Boxed {
     let (give_up, given_up) = oneshot::channel::<()>();
     thread::spawn(move || eventually(|| give_up.is_closed()));
     Box::pin(async {
-        let _ = given_up.await;
+        if let Err(late) = until(future, pin!(async { _ = given_up.await })).await {
+            let label = "still waiting here when the check gave up";
+            late.dropped(Kind::Deadline, &"the check stopped waiting", &label);
+        }
     })
 }

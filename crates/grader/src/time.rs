@@ -6,16 +6,18 @@
 use std::pin::{Pin, pin};
 use std::time::Duration;
 
+use canceltest::Clock;
 use tokio::runtime::{Builder, Handle};
 use tokio::task::yield_now;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::poll::Polled;
+use crate::poll::{Boxed, Erased, Polled, output_of, until};
+use crate::trace::{self, Kind};
 use crate::{Outcome, fail, paused};
 
 /// `select!` chooses among ready branches at random. An answer that is wrong on one choice in
 /// four survives this many runs about once in a hundred million.
-const RUNS: usize = 64;
+pub(crate) const RUNS: usize = 64;
 /// One slot of the top level of tokio's timer wheel, about 12 days. The clock reaches a timer on
 /// a multiple of it in one jump; on its way to any other it may stop several times.
 const SLOT: Duration = Duration::from_millis(1 << 30);
@@ -44,20 +46,23 @@ pub fn virtual_time_once(check: impl Future<Output = Outcome>) -> Outcome {
 }
 
 fn run(check: Pin<&mut dyn Future<Output = Outcome>>) -> Outcome {
-    let mut builder = Builder::new_current_thread();
-    builder.enable_time();
-    paused::block_on(builder, pin!(or_never_woken(check)))
+    let builder = Builder::new_current_thread();
+    paused::block_on(builder, Clock::Virtual, pin!(or_never_woken(check)))
 }
 
 async fn or_never_woken(check: Pin<&mut dyn Future<Output = Outcome>>) -> Outcome {
     let end = pin!(sleep_until(paused::started() + END_OF_TIME));
-    Polled::new(check).until(end).await.unwrap_or_else(|| {
+    let mut outcome = Ok(());
+    let ended = until(pin!(async { outcome = check.await }), end).await;
+    if ended.is_err() {
+        trace::stuck();
         fail!(
             expected = "it finishes",
             got = "this future can never be woken: no task can run and no timer is set",
             hint = "What is it waiting for, and who was meant to call its waker?",
         )
-    })
+    }
+    outcome
 }
 
 /// How far the clock has moved since this run began.
@@ -70,7 +75,16 @@ pub fn elapsed() -> Duration {
 /// Unlike `tokio::time::timeout`, it does not poll a future that was never woken, so a lost
 /// wake-up counts as not finishing.
 pub async fn within<T>(limit: Duration, future: impl Future<Output = T>) -> Option<T> {
-    Polled::new(future).until(pin!(sleep(limit))).await
+    output_of(future, &|future| drive_for(limit, future)).await
+}
+
+fn drive_for(limit: Duration, future: Erased) -> Boxed {
+    Box::pin(async move {
+        if let Err(late) = until(future, pin!(sleep(limit))).await {
+            let label = format_args!("still waiting here after {limit:?}");
+            late.dropped(Kind::Deadline, &"the check stopped waiting", &label);
+        }
+    })
 }
 
 /// Lets every other task run until all are waiting, without moving the clock.

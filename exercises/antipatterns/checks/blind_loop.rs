@@ -126,6 +126,7 @@ fn for_both_endings(at: Duration, check: impl AsyncFn(&Context, Error) -> Outcom
     })?;
     virtual_time(async || {
         let (ctx, _guard) = Context::background().with_timeout(at);
+        grader::trace::deadline_in(at);
         let outcome = check(&ctx, Error::DeadlineExceeded).await;
         outcome.map_err(|lesson| lesson.when(format!("The context's deadline was {at:?}.")))
     })
@@ -215,6 +216,7 @@ fn job_that_arrives_with_the_cancel_stays() -> Outcome {
         let printer = Laser { online_at, printed };
         let both_arrive = async {
             sleep(secs(1)).await;
+            grader::trace::cancel("the context was cancelled");
             guard.cancel();
             let _ = sender.try_send(1);
         };

@@ -121,6 +121,7 @@ fn mail_outlives_the_request() -> Outcome {
     scene("A request with a limit of 3s was answered at 1s. Its mail needed 4s more.");
     virtual_time(async || {
         let (ctx, _guard) = traced(1).with_timeout(secs(3));
+        grader::trace::deadline_in(secs(3));
         let mails = serve(&ctx, "ada@example.com").await.2.mails;
         ensure!(
             mails == [(Ok("ada@example.com".to_owned()), secs(5))],

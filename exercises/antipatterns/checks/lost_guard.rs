@@ -84,6 +84,7 @@ fn quote_ends_at_the_earlier_limit() -> Outcome {
         for (left, end) in [(secs(30), secs(2)), (millis(700), millis(700))] {
             scene(format!("The caller had {left:?}, and the market hung."));
             let (ctx, _guard) = Context::background().with_timeout(left);
+            grader::trace::deadline_in(left);
             let start = elapsed();
             let result = quote(&ctx, &exchange(42, secs(60))).await;
             let took = elapsed() - start;

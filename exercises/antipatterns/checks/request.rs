@@ -23,6 +23,7 @@ pub fn cancelled_after(ctx: &Context, stay: Duration) -> Context {
     let (ctx, guard) = ctx.with_cancel();
     grader::task::spawn(async move {
         sleep(stay).await;
+        grader::trace::cancel("the context was cancelled");
         guard.cancel();
     });
     ctx

@@ -126,6 +126,7 @@ fn query_ends_at_the_earlier_limit() -> Outcome {
                 "A later request had {budget:?} left, and the warehouse did not answer."
             ));
             let (ctx, _guard) = traced(2).with_timeout(budget);
+            grader::trace::deadline_in(budget);
             let start = elapsed();
             let result = serve(&shop, ctx, "lost").await;
             let took = elapsed() - start;

@@ -63,6 +63,7 @@ impl Connection for Lent {
         if let Some((last, guard)) = &self.0.cancels_after
             && *last == sql
         {
+            grader::trace::cancel("the context was cancelled");
             guard.cancel();
         }
         reply.map_err(|_| Failure::Sql)

@@ -9,6 +9,7 @@ use tokio::time::sleep;
 pub fn ending(error: Error, wait: Duration) -> (Context, Option<CancelGuard>) {
     if error == Error::DeadlineExceeded {
         let (ctx, guard) = Context::background().with_timeout(wait);
+        grader::trace::deadline_in(wait);
         return (ctx, Some(guard));
     }
     let (ctx, guard) = Context::background().with_cancel();
@@ -16,6 +17,7 @@ pub fn ending(error: Error, wait: Duration) -> (Context, Option<CancelGuard>) {
         let stay = sleep(wait);
         grader::task::spawn(async move {
             stay.await;
+            grader::trace::cancel("the context was cancelled");
             guard.cancel();
         });
     }

@@ -93,6 +93,7 @@ fn waiter_leaves_when_hope_runs_out() -> Outcome {
             let gate = Gate::new(1, 5);
             let _holder = arrive(&gate, secs(60));
             let (ctx, _guard) = PATIENT.with_timeout(budget);
+            grader::trace::deadline_in(budget);
             let (verdict, at) = visit(&gate, &ctx, needs).await;
             let last_start = budget - needs;
             ensure!(

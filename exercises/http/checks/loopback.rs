@@ -69,6 +69,7 @@ impl Server {
     /// Ends every request's context, as the end of a grace period does.
     pub async fn cancel_requests(&self) {
         let shutdown = self.shutdown.as_ref();
+        grader::trace::cancel("the requests were cancelled");
         shutdown.expect("made by `Server::of`").cancel();
         settle().await;
     }

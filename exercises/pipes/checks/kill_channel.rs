@@ -88,6 +88,7 @@ async fn tie(waiting_for_room: bool) -> Outcome {
     let (switch, kill) = watch::channel(());
     let kill_and_make_ready = async {
         sleep(millis(100)).await;
+        grader::trace::cancel("the kill came");
         drop(switch);
         let _ = (reader.try_recv(), source.try_send(2));
     };

@@ -41,6 +41,7 @@ pub async fn after_dropping(
         sleep(EVENT_AT).await;
         // A stage that looks on a timer has now had its look, so it cannot be on time by luck.
         settle().await;
+        grader::trace::cancel("the channel was closed");
         drop(end);
     };
     let ended_at = async { within(PATIENCE, stage).await.map(|()| elapsed()) };

@@ -112,12 +112,16 @@ use Caller::{HasMillis, LeavesAtMillis, Waits};
 fn check(caller: Caller, script: &[Service], judge: &dyn Fn(Run) -> Outcome) -> Outcome {
     virtual_time(async || {
         let (ctx, guard) = match caller {
-            HasMillis(budget) => Context::background().with_timeout(millis(budget)),
+            HasMillis(budget) => {
+                grader::trace::deadline_in(millis(budget));
+                Context::background().with_timeout(millis(budget))
+            }
             Waits | LeavesAtMillis(_) => Context::background().with_cancel(),
         };
         if let LeavesAtMillis(time) = caller {
             grader::task::spawn(async move {
                 sleep(millis(time)).await;
+                grader::trace::cancel("the context was cancelled");
                 drop(guard);
             });
         }

@@ -39,6 +39,7 @@ async fn run(mirrors: &[&str], total: Duration, per_mirror: Duration) -> Run {
         (mirror != "broken").then(|| format!("the file from {mirror}"))
     };
     let start = elapsed();
+    grader::trace::deadline_in(total);
     let result = download(mirrors, Limits { total, per_mirror }, fetch).await;
     Run {
         result,
