@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use crate::budget::{self, Spending};
 use crate::leftovers::Leftovers;
 use crate::point::{Moment, Point};
-use crate::run::{Cancel, Means, Run, State, Tracing, Wait};
+use crate::run::{Cancel, Means, Run, Tracing, Wait};
 use crate::spy::PollFn;
 use crate::task::Task;
 use crate::trace::Trace;
@@ -89,13 +89,12 @@ impl Call {
     fn count_poll(&mut self) -> Option<usize> {
         let options = &self.run.0.options;
         self.run.0.activity.fetch_add(1, Relaxed);
-        let mut state = self.run.state();
         let index = match options.every_call {
             true => self.polls,
-            false => state.polls,
+            false => self.run.0.polls.fetch_add(1, Relaxed),
         };
-        state.polls += 1;
         if index > options.limit {
+            let mut state = self.run.state();
             state.overran = true;
             state.wake_supervisor();
             return None;
@@ -119,16 +118,14 @@ impl Call {
         };
         self.leftovers.after_future();
 
-        let run = self.run.clone();
-        let mut state = run.state();
         if poll.is_pending() {
-            state.waits += 1;
+            self.run.0.waits.fetch_add(1, Relaxed);
         }
         if let Some(spending) = spending {
-            self.note_step(&mut state, index, poll.is_pending(), spending);
+            self.note_step(index, poll.is_pending(), spending);
         }
         if is_traced || self.is_traced {
-            self.note_wait(&mut state, trace);
+            self.note_wait(trace);
         }
         self.is_traced = is_traced;
         self.polls += 1;
@@ -150,7 +147,8 @@ impl Call {
     }
 
     /// Calls share an index if each counts its own polls, so this adds to what is known.
-    fn note_step(&mut self, state: &mut State, index: usize, waited: bool, spending: Spending) {
+    fn note_step(&mut self, index: usize, waited: bool, spending: Spending) {
+        let mut state = self.run.state();
         if state.steps.len() <= index {
             state.steps.resize_with(index + 1, Default::default);
         }
@@ -168,7 +166,8 @@ impl Call {
         };
     }
 
-    fn note_wait(&self, state: &mut State, trace: Option<Trace>) {
+    fn note_wait(&self, trace: Option<Trace>) {
+        let mut state = self.run.state();
         let earlier = state.waiting.remove(&self.number);
         if let Some(trace) = trace {
             let wait = Wait {
@@ -190,7 +189,7 @@ impl Call {
             moment,
             waits: match self.run.0.options.every_call {
                 true => self.polls,
-                false => state.waits,
+                false => self.run.0.waits.load(Relaxed),
             },
             at: Instant::now(),
             wait: state.waiting.get(&self.number).cloned(),

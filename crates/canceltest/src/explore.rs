@@ -2,6 +2,7 @@
 
 use std::env;
 use std::panic::Location;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use tokio::runtime::Handle;
@@ -82,7 +83,11 @@ impl Explorer<'_> {
                 is_used |= run.state().calls > 0;
                 surveyed_at.get_or_insert_with(Instant::now);
             }
-            round.restart();
+            match self.options.endless {
+                // Its survey may have had to wait out the patience.
+                Some(_) => round.repeat(),
+                None => round.restart(),
+            }
         }
         match is_used {
             true => Ok(()),
@@ -116,7 +121,7 @@ impl Explorer<'_> {
             Err(Problem::Hang { .. })
                 if self.options.endless.is_some()
                     && run.cancelled().is_none()
-                    && run.state().waits > 0 =>
+                    && run.0.waits.load(Relaxed) > 0 =>
             {
                 Ok(())
             }

@@ -41,14 +41,16 @@ impl Round {
         steps.filter(|step| step.waited).count()
     }
 
-    /// Starts again, with a new survey, since chance may take it another way.
+    /// Starts again with the same cuts, and no survey.
+    pub fn repeat(&mut self) {
+        self.previous = None;
+        self.plan();
+    }
+
+    /// Starts again with a new survey, which chance may take another way.
     pub fn restart(&mut self) {
         self.previous = None;
-        match self.options.endless {
-            // Its survey may have had to wait out the patience.
-            Some(_) => self.plan(),
-            None => self.steps = None,
-        }
+        self.steps = None;
     }
 
     fn plan(&mut self) {

@@ -28,6 +28,9 @@ pub(crate) struct Shared {
     pub tracing: Tracing,
     /// Rises whenever the test, or a future under its `Cut`, does something.
     pub activity: AtomicUsize,
+    /// Of all futures under the `Cut`.
+    pub polls: AtomicUsize,
+    pub waits: AtomicUsize,
     pub threads: Arc<Threads>,
     state: Mutex<State>,
 }
@@ -43,8 +46,6 @@ pub(crate) enum Tracing {
 #[derive(Debug, Default)]
 pub(crate) struct State {
     pub calls: usize,
-    pub polls: usize,
-    pub waits: usize,
     /// Filled by a survey, with an entry for each poll.
     pub steps: Vec<Step>,
     /// How many of the survey's awaits could be cut.
@@ -129,7 +130,8 @@ impl Run {
     pub async fn overrun(&self) {
         poll_fn(|cx| {
             let mut state = self.state();
-            state.supervisor = Some(cx.waker().clone());
+            let supervisor = state.supervisor.get_or_insert_with(|| cx.waker().clone());
+            supervisor.clone_from(cx.waker());
             match state.overran {
                 true => Poll::Ready(()),
                 false => Poll::Pending,
@@ -156,6 +158,8 @@ impl Shared {
             is_survey: false,
             tracing,
             activity: AtomicUsize::new(0),
+            polls: AtomicUsize::new(0),
+            waits: AtomicUsize::new(0),
             threads: Arc::default(),
             state: Mutex::default(),
         }

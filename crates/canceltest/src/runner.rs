@@ -58,12 +58,8 @@ async fn supervise(
     run: &Run,
     mut test: Pin<Box<dyn Future<Output = ()> + '_>>,
 ) -> Result<(), Problem> {
-    let most_polls = run
-        .0
-        .options
-        .limit
-        .max(10_000)
-        .saturating_mul(TEST_ALLOWANCE);
+    let limit = run.0.options.limit.max(Options::new().limit);
+    let most_polls = limit.saturating_mul(TEST_ALLOWANCE);
     let mut polls = 0;
     let result = poll_fn(|cx| {
         let activity = run.0.activity.fetch_add(1, Relaxed);

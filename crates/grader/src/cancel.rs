@@ -2,11 +2,12 @@
 
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
+use std::task::Poll;
 
 use canceltest::Options;
 use canceltest::harness::{Moment, Round, Run};
 
-use crate::poll::{Boxed, Erased, output_of, until};
+use crate::poll::{Boxed, Erased, output_of};
 use crate::time::{RUNS, virtual_time_once};
 use crate::trace::Followed;
 use crate::{Outcome, fail};
@@ -48,34 +49,32 @@ pub fn at_every_wait(check: impl AsyncFn(&Cut) -> Outcome) -> Outcome {
 
 /// Repeats the cuts, against the luck of `select!`, for 64 runs to each wait.
 fn in_rounds(check: &dyn Fn(&Cut) -> Outcome) -> Outcome {
-    let (mut round, mut runs, mut waits) = (Round::new(&OPTIONS), 0, 0);
+    let (mut round, mut runs) = (Round::new(&OPTIONS), 0);
     loop {
         while let Some(run) = round.next() {
-            waits = round.waits().max(waits);
-            if runs >= RUNS * (waits + 1) {
+            if runs >= RUNS * (round.waits() + 1) {
                 return Ok(());
             }
             runs += 1;
             let cut = Cut(run);
             check(&cut).map_err(|lesson| lesson.when(circumstance(&cut.0)))?;
         }
-        round.restart();
+        round.repeat();
     }
 }
 
-fn run_once(cut: &Cut, check: Pin<&mut dyn Future<Output = Outcome>>) -> Outcome {
-    virtual_time_once(async {
-        let mut outcome = Ok(());
-        let ended = until(pin!(async { outcome = check.await }), pin!(cut.0.overrun())).await;
-        if ended.is_err() {
+fn run_once(cut: &Cut, mut check: Pin<&mut dyn Future<Output = Outcome>>) -> Outcome {
+    let mut overrun = pin!(cut.0.overrun());
+    virtual_time_once(poll_fn(|cx| match check.as_mut().poll(cx) {
+        Poll::Pending => overrun.as_mut().poll(cx).map(|()| {
             fail!(
                 expected = "it finishes when it is not cancelled",
                 got = "it was still going after {MOST_WAITS} waits",
                 hint = "Does it loop for ever?",
             )
-        }
-        outcome
-    })
+        }),
+        outcome => outcome,
+    }))
 }
 
 fn circumstance(run: &Run) -> String {

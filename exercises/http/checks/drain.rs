@@ -73,6 +73,7 @@ impl Process {
 
     /// Sends the signal, and returns the time.
     async fn stop(&self) -> Duration {
+        grader::trace::cancel("the signal came");
         self.signal.notify_one();
         settle().await;
         elapsed()

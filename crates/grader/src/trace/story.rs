@@ -2,20 +2,19 @@
 
 use std::time::Duration;
 
-use canceltest::harness::{Place, Trace};
-
 use super::Followed;
+use super::answer::{Line, Whereabouts};
 
 const MOST_EVENTS: usize = 12;
 
-pub(super) struct Entry {
+/// `W` says where a future is, and is slow to read.
+pub(super) struct Entry<W> {
     pub at: Duration,
-    pub what: Happening,
+    pub what: Happening<W>,
 }
 
-pub(super) enum Happening {
-    /// With no trace, it finished.
-    Polled(Followed, Option<Trace>),
+pub(super) enum Happening<W> {
+    Polled(Followed, W),
     Interrupted {
         /// The one that was dropped, if any was.
         future: Option<Followed>,
@@ -26,9 +25,12 @@ pub(super) enum Happening {
     Stuck,
 }
 
-impl Entry {
-    pub fn is_poll(&self) -> bool {
-        matches!(self.what, Happening::Polled(..))
+impl<W> Entry<W> {
+    pub fn polled(&self) -> Option<Followed> {
+        match self.what {
+            Happening::Polled(future, _) => Some(future),
+            _ => None,
+        }
     }
 }
 
@@ -52,33 +54,37 @@ struct Event {
 pub(super) struct Story {
     events: Vec<Event>,
     /// The futures that are waiting in the answer, the latest last.
-    waiting: Vec<(Followed, Place)>,
-    blamed: Option<(Place, String)>,
+    waiting: Vec<(Followed, Line)>,
+    blamed: Option<(Line, String)>,
 }
 
 impl Story {
-    pub fn of(mut entries: Vec<Entry>, lasted: Duration) -> Story {
+    pub fn of<W>(
+        mut entries: Vec<Entry<W>>,
+        lasted: Duration,
+        read: fn(W) -> Whereabouts,
+    ) -> Story {
         // A deadline is noted ahead of its time, which may never have come.
         entries.retain(|entry| entry.at <= lasted);
         entries.sort_by_key(|entry| entry.at);
         let mut story = Story::default();
-        entries.into_iter().for_each(|entry| story.add(entry));
+        entries.into_iter().for_each(|entry| story.add(entry, read));
         story
     }
 
-    fn add(&mut self, Entry { at, what }: Entry) {
+    fn add<W>(&mut self, Entry { at, what }: Entry<W>, read: fn(W) -> Whereabouts) {
         match what {
-            Happening::Polled(future, trace) => {
+            Happening::Polled(future, whereabouts) => {
                 let was_waiting = self.take_wait(future).is_some();
-                match trace.as_ref().and_then(await_in_answer) {
-                    Some(place) => {
+                match read(whereabouts) {
+                    Whereabouts::InAnswer(place) => {
                         self.tell(at, Kind::Wait, Some(&place), "it waits");
                         self.waiting.push((future, place));
                     }
-                    // It has not kept its waker, so it may wait anywhere.
-                    None if trace.is_some_and(|trace| trace.is_empty()) => {}
-                    None if was_waiting => self.tell(at, Kind::Finish, None, "it ends"),
-                    None => {}
+                    Whereabouts::Outside if was_waiting => {
+                        self.tell(at, Kind::Finish, None, "it ends")
+                    }
+                    Whereabouts::Outside | Whereabouts::Unknown => {}
                 }
             }
             Happening::Interrupted {
@@ -101,22 +107,22 @@ impl Story {
         }
     }
 
-    fn take_wait(&mut self, future: Followed) -> Option<Place> {
+    fn take_wait(&mut self, future: Followed) -> Option<Line> {
         let index = self.waiting.iter().position(|wait| wait.0 == future)?;
         Some(self.waiting.remove(index).1)
     }
 
-    fn latest_wait(&self) -> Option<Place> {
+    fn latest_wait(&self) -> Option<Line> {
         self.waiting.last().map(|wait| wait.1.clone())
     }
 
-    fn blame(&mut self, place: Option<Place>, label: String) {
+    fn blame(&mut self, place: Option<Line>, label: String) {
         if let Some(place) = place {
             self.blamed = Some((place, label));
         }
     }
 
-    fn tell(&mut self, at: Duration, kind: Kind, place: Option<&Place>, text: &str) {
+    fn tell(&mut self, at: Duration, kind: Kind, place: Option<&Line>, text: &str) {
         let event = Event {
             at,
             kind,
@@ -130,8 +136,8 @@ impl Story {
 
     /// `FILE:LINE:COLUMN:LABEL`
     pub fn at(&self) -> Option<String> {
-        let (place @ Place { line, column, .. }, label) = self.blamed.as_ref()?;
-        Some(format!("{}:{line}:{column}:{label}", answer_file(place)?))
+        let (Line { file, line, column }, label) = self.blamed.as_ref()?;
+        Some(format!("{file}:{line}:{column}:{label}"))
     }
 
     /// A line for each event: `MILLISECONDS<TAB>KIND<TAB>LINE<TAB>TEXT`.
@@ -173,19 +179,85 @@ impl Story {
     }
 }
 
-/// The innermost await in the answer, or else the line of its hand-written `poll`.
-fn await_in_answer(trace: &Trace) -> Option<Place> {
-    let places = trace.chains().into_iter().flatten();
-    let in_answer = places.filter(|place| answer_file(place).is_some());
-    in_answer.min_by_key(|place| !place.is_await)
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::millis;
 
-/// `exercises/CHAPTER/NAME.rs`, which checks reach as `checks/../NAME.rs`.
-fn answer_file(place: &Place) -> Option<String> {
-    let path = place.file.to_str()?.replace('\\', "/");
-    let path = path.replace("/checks/../", "/");
-    match Vec::from_iter(path.rsplit('/').take(3))[..] {
-        [name, chapter, "exercises"] => Some(format!("exercises/{chapter}/{name}")),
-        _ => None,
+    type Step = (u64, Happening<Whereabouts>);
+
+    fn story(steps: impl IntoIterator<Item = Step>, lasted: u64) -> Story {
+        let entry = |(at, what)| Entry {
+            at: millis(at),
+            what,
+        };
+        Story::of(
+            steps.into_iter().map(entry).collect(),
+            millis(lasted),
+            |it| it,
+        )
+    }
+
+    fn waits(future: usize, line: u32) -> Happening<Whereabouts> {
+        let (file, column) = ("a.rs".to_owned(), 9);
+        Happening::Polled(
+            Followed(future),
+            Whereabouts::InAnswer(Line { file, line, column }),
+        )
+    }
+
+    fn interrupted(future: Option<usize>, kind: Kind) -> Happening<Whereabouts> {
+        Happening::Interrupted {
+            future: future.map(Followed),
+            kind,
+            text: "stop".to_owned(),
+            label: format!("{kind:?} here"),
+        }
+    }
+
+    #[test]
+    fn a_deadline_is_told_at_its_time_if_that_came() {
+        let steps = [
+            (5, interrupted(None, Kind::Deadline)),
+            (50, interrupted(None, Kind::Deadline)),
+            (0, waits(1, 3)),
+            (0, waits(1, 3)),
+            (2, waits(1, 4)),
+            (3, Happening::Polled(Followed(2), Whereabouts::Outside)),
+            (8, Happening::Polled(Followed(1), Whereabouts::Outside)),
+        ];
+        let story = story(steps, 8);
+        assert_eq!(story.at().unwrap(), "a.rs:4:9:Deadline here");
+        let rows = "0\twait\t3\tit waits\n2\twait\t4\tit waits\n5\tdeadline\t4\tstop\n8\tfinish\t\tit ends";
+        assert_eq!(story.trace().unwrap(), rows);
+    }
+
+    #[test]
+    fn a_drop_blames_its_own_future_and_needs_no_timeline_if_no_time_passed() {
+        let drop = |future| (0, interrupted(Some(future), Kind::Cancel));
+        let story = story([(0, waits(1, 3)), (0, waits(2, 4)), drop(1), drop(7)], 9);
+        assert_eq!(story.at().unwrap(), "a.rs:3:9:Cancel here");
+        assert_eq!(story.trace(), None);
+    }
+
+    #[test]
+    fn a_hang_blames_no_line_that_the_future_may_have_left() {
+        let stuck = story([(0, waits(1, 3)), (9, Happening::Stuck)], 9);
+        assert_eq!(stuck.at().unwrap(), "a.rs:3:9:waiting here for ever");
+        let unknown = (1, Happening::Polled(Followed(1), Whereabouts::Unknown));
+        let lost = story([(0, waits(1, 3)), unknown, (9, Happening::Stuck)], 9);
+        assert_eq!((lost.at(), lost.trace()), (None, None));
+    }
+
+    #[test]
+    fn a_long_story_keeps_its_ends_and_its_cancel() {
+        let steps = (0..100).map(|at| (at, waits(1, 3)));
+        let story = story(steps.chain([(50, interrupted(None, Kind::Cancel))]), 99);
+        let trace = story.trace().unwrap();
+        assert_eq!(trace.lines().count(), MOST_EVENTS);
+        for row in ["0\twait", "50\twait", "50\tcancel", "51\twait", "99\twait"] {
+            assert!(trace.lines().any(|line| line.starts_with(row)), "{trace}");
+        }
+        assert_eq!(trace.matches("left out").count(), 2);
     }
 }

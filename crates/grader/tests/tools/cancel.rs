@@ -57,3 +57,31 @@ fn a_future_that_never_finishes_is_a_lesson() {
     });
     assert!(outcome.unwrap_err().got.contains("still going"));
 }
+
+#[test]
+fn an_await_that_is_ready_is_cut() {
+    let outcome = at_every_wait(async |cut| {
+        let count = tokio::sync::Mutex::new(0);
+        cut.run(async {
+            *count.lock().await += 1;
+            *count.lock().await -= 1;
+        })
+        .await;
+        ensure!(count.into_inner() == 0, expected = "", got = "", hint = "");
+        Ok(())
+    });
+    assert!(outcome.unwrap_err().circumstances[0].contains("an await that was ready"));
+}
+
+#[test]
+fn a_cut_that_needs_luck_is_repeated() {
+    let tries = RefCell::new(0);
+    let outcome = at_every_wait(async |cut| {
+        if cut.run(sleep(secs(1))).await.is_none() {
+            *tries.borrow_mut() += 1;
+        }
+        Ok(())
+    });
+    assert_eq!(outcome, Ok(()));
+    assert!(tries.into_inner() >= 64);
+}
