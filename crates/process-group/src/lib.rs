@@ -31,6 +31,7 @@ impl Group {
         let mut shell = Command::new("/bin/sh");
         shell
             .args(["-c", "read -r line; kill -s KILL 0"])
+            .env_clear()
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null());
@@ -52,6 +53,11 @@ impl Group {
             .wrap(process_wrap::std::KillOnDrop)
             .spawn()?;
         Ok(Group { child })
+    }
+
+    /// The child's own process id.
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     /// How the child itself has ended, if it has.
