@@ -1,13 +1,13 @@
 //! The process that runs the service for one run.
 //!
 //! The two processes exchange lines of JSON over pipes, so that no URL is in a command line or
-//! an environment. The service's process ends when its input does.
+//! an environment. The service's process shuts down when its input ends.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, io, process, thread};
+use std::{env, io, thread};
 
 use anyhow::{Context as _, Result, anyhow};
 use axum::middleware;
@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
-use tokio::sync::mpsc;
+use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::{sleep, timeout};
 
 use super::SET_UP_LIMIT;
@@ -32,11 +32,12 @@ pub struct Setup {
     pub gate: Option<usize>,
 }
 
-/// The experiment's end of the pipes. Dropping it kills the process.
+/// The experiment's end of the pipes. Dropping it lets the service stop its queries and exit.
+/// A kill in mid-run would leave them running, and cut off cancel requests on their way.
 pub struct Host {
     pub address: SocketAddr,
     pipes: Pipes,
-    _process: Child,
+    process: Child,
 }
 
 impl Host {
@@ -51,7 +52,6 @@ impl Host {
             .env_remove("GATEWAY_REDIS")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .kill_on_drop(true)
             .spawn()
             .context("cannot start the service's process")?;
         let mut pipes = Pipes {
@@ -62,7 +62,7 @@ impl Host {
         Ok(Host {
             address: pipes.ask(setup).await?,
             pipes,
-            _process: process,
+            process,
         })
     }
 
@@ -74,6 +74,11 @@ impl Host {
     /// Waits for the work that departed clients left behind, so that all of it is counted.
     pub async fn finish(&mut self) -> Result<Observed> {
         self.pipes.ask(&"finish").await
+    }
+
+    /// After [`finish`](Self::finish), frees the pool's connections for the next run.
+    pub async fn kill(mut self) -> Result<()> {
+        Ok(self.process.kill().await?)
     }
 }
 
@@ -96,12 +101,19 @@ impl Pipes {
 
 /// The body of the service's process.
 pub async fn host(ctx: &Context) -> Result<()> {
+    let (ctx, stop) = ctx.with_cancel();
     let (lines, mut input) = mpsc::unbounded_channel();
     thread::spawn(move || {
         let read = io::stdin().lines().map_while(Result::ok);
         read.for_each(|line| drop(lines.send(line)));
-        process::exit(0)
+        stop.cancel();
     });
+    let result = serve(&ctx, &mut input).await;
+    // With the experiment gone, nobody is waiting for a result.
+    if ctx.is_done() { Ok(()) } else { result }
+}
+
+async fn serve(ctx: &Context, input: &mut UnboundedReceiver<String>) -> Result<()> {
     let setup = input.recv().await.unwrap_or_default();
     let setup: Setup = serde_json::from_str(&setup).map_err(|_| anyhow!("bad set-up"))?;
     let (connecting, _guard) = ctx.with_timeout(SET_UP_LIMIT);
@@ -118,8 +130,20 @@ pub async fn host(ctx: &Context) -> Result<()> {
         router = router.layer(middleware::from_fn(hold));
     }
     let serving = (ctx.clone(), service.clone());
-    tokio::spawn(async move { serving.1.serve(&serving.0, listener, router).await });
+    let serving = tokio::spawn(async move { serving.1.serve(&serving.0, listener, router).await });
+    match ctx.run(observe(ctx, &service, gate, input)).await {
+        Ok(Err(error)) if !ctx.is_done() => Err(error),
+        _ => Ok(serving.await?),
+    }
+}
 
+/// Answers `begin` and `finish`.
+async fn observe(
+    ctx: &Context,
+    service: &Service,
+    gate: Option<Arc<Gate>>,
+    input: &mut UnboundedReceiver<String>,
+) -> Result<()> {
     input.recv().await;
     let mut observed = Observed::default();
     let mut head_start = Duration::ZERO;
@@ -137,7 +161,7 @@ pub async fn host(ctx: &Context) -> Result<()> {
         service.pool.fill(ctx).await
     };
     tokio::select! {
-        failed = watch(&service, head_start, &mut observed) => failed?,
+        failed = watch(service, head_start, &mut observed) => failed?,
         finished = finished => finished?,
     }
     let metrics = &service.metrics;
@@ -151,8 +175,7 @@ pub async fn host(ctx: &Context) -> Result<()> {
         cancel_requests: metrics.cancel_requests.get(),
         connections_discarded: metrics.connections_discarded.get(),
         ..observed
-    })?;
-    std::future::pending().await
+    })
 }
 
 fn reply(message: &impl Serialize) -> Result<()> {

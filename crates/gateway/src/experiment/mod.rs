@@ -68,6 +68,7 @@ pub async fn run(ctx: &Context, backends: &Backends, trials: &[Trial]) -> Result
                 let visits = clients.follow(&schedule, point, host.begin()).await?;
                 let observed = host.finish().await?;
                 clients.hang_up();
+                host.kill().await?;
                 anyhow::Ok(Outcome::new(point, &visits, observed))
             };
             let outcome = progress.show(contender, point, running).await?;

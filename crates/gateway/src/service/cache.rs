@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use ctxtree::Context;
+use redis::AsyncCommands;
 use redis::aio::{ConnectionManager, ConnectionManagerConfig};
 use redis::io::tcp::TcpSettings;
-use redis::{AsyncCommands, IntoConnectionInfo};
 
-use super::Error;
+use super::{Error, urls};
 
 /// The driver reconnects in a task of its own, which no request's context reaches.
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
@@ -19,10 +19,8 @@ pub struct Cache(ConnectionManager);
 
 impl Cache {
     pub async fn connect(ctx: &Context, url: &str) -> Result<Cache, Error> {
-        let bad_url = |_| Error::BadUrl("Redis", "redis://USER:PASSWORD@HOST:PORT/DATABASE");
-        let server = url.into_connection_info().map_err(bad_url)?;
-        let server = server.set_tcp_settings(TcpSettings::default().set_nodelay(true));
-        let client = redis::Client::open(server).map_err(bad_url)?;
+        let server = urls::redis(url)?.set_tcp_settings(TcpSettings::default().set_nodelay(true));
+        let client = redis::Client::open(server).map_err(Error::redis)?;
         // The context limits each call. While Redis is down, calls fail at once and try again.
         let config = ConnectionManagerConfig::new()
             .set_response_timeout(None)

@@ -5,6 +5,8 @@ use std::iter::successors;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
+use super::UrlFault;
+
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Debug, thiserror::Error)]
@@ -20,8 +22,8 @@ pub enum Error {
     #[error("{0} failed")]
     Failed(&'static str, #[source] Cause),
     /// It never quotes the URL, nor a parser's complaint about it: either may show a password.
-    #[error("the {0} URL is not valid: write it as {1}")]
-    BadUrl(&'static str, &'static str),
+    #[error("the {0} URL {1}")]
+    BadUrl(&'static str, UrlFault),
 }
 
 impl Error {

@@ -1,11 +1,13 @@
 //! An axum service that builds a product page from PostgreSQL, Redis and a REST API at once.
 //!
-//! Read `page.rs` first, and then `pool.rs` and `connection.rs`. `strategy.rs` holds the four
-//! alternatives that the experiment compares with `context`; a service of your own needs none.
+//! Read `page.rs` first, and then `pool.rs`, `connection.rs` and `cancel.rs`. `strategy.rs` holds
+//! the four alternatives that the experiment compares with `context`; your own service needs none.
 
 mod cache;
+mod cancel;
 mod config;
 mod connection;
+mod connector;
 mod error;
 mod http;
 mod metrics;
@@ -15,15 +17,18 @@ mod request_id;
 mod reviews;
 mod strategy;
 mod tally;
+mod urls;
 
 pub use cache::Cache;
 pub use config::{Config, Refusal, Urls};
+pub use connection::Connection;
 pub use error::Error;
 pub use http::listen;
 pub use metrics::Metrics;
 pub use page::{PRICE_QUERY, Page, select_price};
 pub use pool::{Loan, Pool};
 pub use strategy::Strategy;
+pub use urls::UrlFault;
 
 use ctxtree::Context;
 use ctxtree::server::ContextLayer;

@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use ctxtree::Context;
 use serde::{Deserialize, Serialize};
-use tokio_postgres::Client;
 use tokio_postgres::types::{ToSql, Type};
 
 use super::request_id::RequestId;
 use super::tally::Tally;
-use super::{Error, Loan, Service};
+use super::{Connection, Error, Loan, Service};
 
 /// Stands for a real query. It reads no table, and takes as long as it is told to.
 pub const PRICE_QUERY: &str = "SELECT 100 + $1 AS price FROM pg_sleep($2)";
@@ -83,19 +82,22 @@ impl Visit {
         Ok(price)
     }
 
-    pub async fn query(&self, ctx: &Context, client: &Client) -> Result<i64, Error> {
+    pub async fn query(&self, ctx: &Context, connection: &Connection) -> Result<i64, Error> {
         let (ctx, _guard) = ctx.with_timeout(self.service.config.sub_deadline);
-        let query = select_price(client, self.product, self.query_time);
+        let query = select_price(connection, self.product, self.query_time);
         ctx.run(query).await?
     }
     // ANCHOR_END: price
 }
 
-pub async fn select_price(client: &Client, product: u32, takes: Duration) -> Result<i64, Error> {
+pub async fn select_price(
+    connection: &Connection,
+    product: u32,
+    takes: Duration,
+) -> Result<i64, Error> {
     let (product, seconds) = (i64::from(product), takes.as_secs_f64());
-    // With its types given, a statement needs no round trip to prepare it.
     let parameters: [(&(dyn ToSql + Sync), Type); 2] =
         [(&product, Type::INT8), (&seconds, Type::FLOAT8)];
-    let row = client.query_typed_one(PRICE_QUERY, &parameters).await;
-    row.and_then(|row| row.try_get(0)).map_err(Error::postgres)
+    let row = connection.query_limited(PRICE_QUERY, &parameters).await?;
+    row.try_get(0).map_err(Error::postgres)
 }

@@ -9,12 +9,11 @@ use ctxtree::Error::DeadlineExceeded;
 use deadpool::managed::{self, Object, PoolError};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
-use tokio_postgres::Client;
 use tokio_util::task::TaskTracker;
 
-use super::connection::Connector;
+use super::connector::Connector;
 use super::request_id::RequestId;
-use super::{Config, Error, Metrics};
+use super::{Config, Connection, Error, Metrics};
 
 #[derive(Clone)]
 pub struct Pool(Arc<Shared>);
@@ -87,7 +86,7 @@ impl Pool {
         let mut held = Vec::new();
         for _ in 0..self.0.config.pool_size {
             let connection = ctx.run(self.0.connections.get()).await?.map_err(unpooled)?;
-            let reply = ctx.run(connection.client.check_connection()).await?;
+            let reply = ctx.run(connection.check_connection()).await?;
             reply.map_err(Error::postgres)?;
             held.push(connection);
         }
@@ -125,7 +124,7 @@ fn unpooled(error: PoolError<Error>) -> Error {
     }
 }
 
-/// A borrowed connection. Use it as a [`Client`], under [`Context::run`].
+/// A borrowed connection. Use it as a [`Connection`], under [`Context::run`].
 pub struct Loan {
     /// `None` only once the loan is over.
     connection: Option<Object<Connector>>,
@@ -160,18 +159,16 @@ impl Loan {
 }
 
 impl Deref for Loan {
-    type Target = Client;
+    type Target = Connection;
 
-    fn deref(&self) -> &Client {
-        let connection = self.connection.as_ref();
-        &connection.expect("the loan is not over").client
+    fn deref(&self) -> &Connection {
+        self.connection.as_ref().expect("the loan is not over")
     }
 }
 
 impl DerefMut for Loan {
-    fn deref_mut(&mut self) -> &mut Client {
-        let connection = self.connection.as_mut();
-        &mut connection.expect("the loan is not over").client
+    fn deref_mut(&mut self) -> &mut Connection {
+        self.connection.as_mut().expect("the loan is not over")
     }
 }
 

@@ -4,8 +4,8 @@ use ctxtree::Context;
 use reqwest::Url;
 use tokio::sync::Semaphore;
 
-use super::Error;
 use super::request_id::{self, RequestId};
+use super::{Error, urls};
 
 /// Each call takes a socket. Without a limit, a stalled API would take all of ours.
 const MOST_CALLS: usize = 256;
@@ -18,8 +18,7 @@ pub struct Reviews {
 
 impl Reviews {
     pub fn new(url: &str) -> Result<Reviews, Error> {
-        let base = Url::parse(url).ok().filter(|url| url.scheme() == "http");
-        let base = base.ok_or(Error::BadUrl("REST API", "http://HOST:PORT/"))?;
+        let base = urls::api(url)?;
         let client = reqwest::Client::builder().no_proxy().build();
         Ok(Reviews {
             client: client.map_err(Error::api)?,

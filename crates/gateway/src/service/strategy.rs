@@ -89,7 +89,7 @@ async fn drop_only(ctx: &Context, visit: Visit) -> Result<Page, Error> {
         // Nothing but `statement_timeout` will stop this query.
         let limit = visit.service.config.sub_deadline;
         visit.tally.charge(visit.query_time.min(limit));
-        visit.query(ctx, &connection.client).await
+        visit.query(ctx, &connection).await
     };
     visit.page(ctx, price).await
 }

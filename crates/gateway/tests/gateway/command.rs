@@ -14,8 +14,10 @@ use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 use serde_json::Value;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+use tempfile::TempDir;
 
-use crate::rig::until;
+use crate::rig::{password, until};
+use crate::witness::{SLEEPING, Witness, connect};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_gateway");
 const SMALL: &str = "--connections 20 --pool 4 --duration 100ms --sub-deadline 10m";
@@ -182,6 +184,11 @@ fn no_complaint_about_a_url_shows_its_password() {
             "PostgreSQL URL",
         ),
         (format!("--redis redis://:hunter2/x@{at}"), "Redis URL"),
+        (format!("--redis rediss://:hunter2@{at}"), "support TLS"),
+        (
+            format!("--postgres postgres://u:hunter2@{at}/db?sslmode=verify-full"),
+            "support TLS",
+        ),
         (
             format!("postgres://u:hunter2@{at}/db"),
             "unexpected argument",
@@ -243,6 +250,28 @@ fn serve_logs_the_request_id_and_stops_on_a_signal() {
     assert!(log.contains("succeeded request=1 "), "{log}");
 }
 
+/// An endless run, its standard error, and the folder that it takes for the temporary directory.
+fn on_local_servers() -> (Child, impl Sized, TempDir) {
+    let temporary = tempfile::tempdir().unwrap();
+    fs::set_permissions(&temporary, Permissions::from_mode(0o755)).unwrap();
+    let mut command = gateway(&format!("compare --local-servers {ENDLESS}"));
+    let (child, log) = in_background(command.env("TMPDIR", temporary.path()));
+    (child, log, temporary)
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL and Redis"]
+async fn a_killed_run_leaves_no_process() {
+    let (mut child, _log, _temporary) = on_local_servers();
+    let started = until_it_has_a_service(&child).await;
+    for server in ["postgres", "redis-server"] {
+        assert!(started.iter().any(|(_, text)| text.contains(server)));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    until_gone(&started).await;
+}
+
 #[tokio::test]
 #[ignore = "needs PostgreSQL and Redis"]
 async fn an_interrupted_run_leaves_no_process_and_no_folder() {
@@ -256,11 +285,8 @@ async fn an_interrupted_run_leaves_no_process_and_no_folder() {
         .into_iter()
         .flat_map(|stop| [(stop, false), (stop, true)])
     {
-        let temporary = tempfile::tempdir().unwrap();
-        fs::set_permissions(&temporary, Permissions::from_mode(0o755)).unwrap();
+        let (mut child, _log, temporary) = on_local_servers();
         let folders = || fs::read_dir(&temporary).unwrap().count();
-        let mut command = gateway(&format!("compare --local-servers {ENDLESS}"));
-        let (mut child, _log) = in_background(command.env("TMPDIR", temporary.path()));
         until("the servers are starting", async || folders() == 2).await;
         let started = match mid_run {
             true => until_it_has_a_service(&child).await,
@@ -274,13 +300,29 @@ async fn an_interrupted_run_leaves_no_process_and_no_folder() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL and PgBouncer"]
+async fn a_killed_run_stops_its_queries_on_your_own_server() {
+    let witness = Witness::new().await;
+    let pooler = Server::pgbouncer(&witness.server.url, 4).unwrap();
+    let stuck = "--strategies context --slow 100 --slow-query 5m --slow-patience 5m";
+    let mut command = gateway(&format!("compare {ENDLESS} {stuck}"));
+    let (mut child, _log) = in_background(command.env("GATEWAY_POSTGRES", &pooler.url));
+    let started = until_it_has_a_service(&child).await;
+    witness.until(&[SLEEPING; 4]).await;
+    child.kill().unwrap();
+    child.wait().unwrap();
+    until_gone(&started).await;
+
+    let activity = witness.activity().await;
+    assert!(activity.iter().all(|(_, state)| state != SLEEPING));
+    let (other, _driver) = connect(&pooler.url, "other").await;
+    other.check_connection().await.unwrap();
+}
+
+#[tokio::test]
 #[ignore = "needs PostgreSQL and Redis"]
 async fn your_own_servers_are_not_written_to_and_their_passwords_go_nowhere() {
     let (postgres, redis) = (Server::postgres(4).unwrap(), Server::redis().unwrap());
-    let password = |server: &Server| {
-        let url = reqwest::Url::parse(&server.url).unwrap();
-        url.password().unwrap().to_owned()
-    };
     let is_discreet = |text: &str| {
         [&postgres, &redis]
             .iter()
@@ -335,16 +377,24 @@ async fn your_own_servers_are_not_written_to_and_their_passwords_go_nowhere() {
     );
 }
 
-/// The default point with every time four times as long, which a busy machine can keep up with.
 #[test]
-#[ignore = "needs PostgreSQL and Redis, and takes a minute and a half"]
-fn the_target_holds_in_slow_motion_on_10_000_connections() {
+#[ignore = "needs PostgreSQL and Redis, and the processor to itself"]
+fn the_target_holds_on_real_servers() {
+    assert_the_target_holds_in_slow_motion("--local-servers");
+}
+
+#[test]
+#[ignore = "needs the processor to itself"]
+fn soak_the_target_holds_on_the_stand_ins() {
+    assert_the_target_holds_in_slow_motion("");
+}
+
+/// The default point with every time four times as long, which a busy machine can keep up with.
+fn assert_the_target_holds_in_slow_motion(servers: &str) {
     let slowed = "compare --json --strategies none,context --duration 12s --query-min 200ms --query-max 600ms \
                   --leave-within 400ms --exhaustion 1s --sub-deadline 8s --budget 2s";
-    for servers in ["", "--local-servers"] {
-        let json = printed(&mut gateway(&format!("{slowed} {servers}")));
-        let comparison: Comparison = serde_json::from_str(&json).unwrap();
-        println!("{comparison}");
-        crate::recording::assert_meets_the_target(&comparison);
-    }
+    let json = printed(&mut gateway(&format!("{slowed} {servers}")));
+    let comparison: Comparison = serde_json::from_str(&json).unwrap();
+    println!("{comparison}");
+    crate::recording::assert_meets_the_target(&comparison);
 }

@@ -1,10 +1,13 @@
-//! Tests that need PostgreSQL and Redis installed are ignored. `.ci/gateway` runs them.
+//! Tests that need PostgreSQL, PgBouncer or Redis installed are ignored. `.ci/gateway` runs them,
+//! and with `--soak` also the long ones, whose names begin with `soak_`.
 //!
 //! Nothing here sleeps to win a race: a test waits for a witness, and limits are far away unless
 //! it is about them.
 
 #[cfg(unix)]
 mod command;
+#[cfg(unix)]
+mod pgbouncer;
 #[cfg(unix)]
 mod postgres;
 mod recording;
@@ -14,3 +17,7 @@ mod redis_server;
 mod relay;
 mod rig;
 mod service;
+#[cfg(unix)]
+mod storm;
+#[cfg(unix)]
+mod witness;

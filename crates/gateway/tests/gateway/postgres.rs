@@ -1,95 +1,18 @@
-//! Real PostgreSQL, with `pg_stat_activity` as the witness.
+//! Real PostgreSQL.
 
 use std::time::Duration;
 
 use ctxtree::Context;
 use futures_util::FutureExt;
-use futures_util::future::join_all;
 use gateway::backends::Backends;
-use gateway::backends::throwaway::Server;
-use gateway::service::{Config, Loan, Metrics, Pool, Strategy, select_price};
-use tokio::task::JoinHandle;
+use gateway::service::{Config, Metrics, Pool, Strategy, select_price};
 use tokio::time::timeout;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::{Client, NoTls};
 
 use crate::relay::{Hold, Relay};
 use crate::rig::*;
-
-const SLEEP: &str = "SELECT pg_sleep(3000)";
-
-/// A server, and a connection to it that is not under test.
-struct Witness {
-    client: Client,
-    server: Server,
-}
-
-impl Witness {
-    async fn new() -> Witness {
-        let server = Server::postgres(16).unwrap();
-        let (client, _) = connect(&server.url, "witness").await;
-        Witness { client, server }
-    }
-
-    async fn run(&self, sql: &str) {
-        self.client.batch_execute(sql).await.unwrap();
-    }
-
-    /// The process id and the state of each of the gateway's connections.
-    async fn activity(&self) -> Vec<(i32, String)> {
-        let sql = "SELECT pid, coalesce(wait_event || ', ', '') || state FROM pg_stat_activity \
-                   WHERE application_name = 'gateway' AND state IS NOT NULL ORDER BY pid";
-        let rows = self.client.query(sql, &[]).await.unwrap();
-        Vec::from_iter(rows.iter().map(|row| (row.get(0), row.get(1))))
-    }
-
-    async fn until(&self, states: &[&str]) {
-        until(&format!("pg_stat_activity shows {states:?}"), async || {
-            let activity = self.activity().await;
-            activity.iter().map(|(_, state)| state).eq(states)
-        })
-        .await;
-    }
-
-    fn relay(&self) -> Relay {
-        Relay::to(&self.server.url, self.server.port)
-    }
-
-    async fn service(&self, strategy: Strategy) -> Running {
-        let backends = Backends::at(Some(self.server.url.clone()), None, None);
-        Running::start(backends.unwrap(), patient(strategy)).await
-    }
-}
-
-const IDLE: &str = "ClientRead, idle";
-const IN_TRANSACTION: &str = "ClientRead, idle in transaction";
-const SLEEPING: &str = "PgSleep, active";
-const LOCKED_OUT: &str = "advisory, active";
-
-async fn connect(url: &str, name: &str) -> (Client, JoinHandle<impl Sized + use<>>) {
-    let url = format!("{url}?application_name={name}");
-    let (client, driver) = tokio_postgres::connect(&url, NoTls).await.unwrap();
-    (client, tokio::spawn(driver))
-}
-
-async fn pool(url: &str, config: Config) -> (Pool, Metrics) {
-    let metrics = Metrics::new();
-    let pool = Pool::new(url, &config, &metrics).unwrap();
-    pool.fill(&Context::background()).await.unwrap();
-    (pool, metrics)
-}
-
-async fn borrow(pool: &Pool) -> Loan {
-    let ctx = Context::background();
-    eventually("a connection is free", pool.borrow(&ctx))
-        .await
-        .unwrap()
-}
-
-/// Sends a statement, and drops its future.
-fn abandon(client: &Client, sql: &str) {
-    drop(client.batch_execute(sql).now_or_never());
-}
+use crate::witness::*;
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
@@ -290,7 +213,7 @@ async fn a_connection_that_cannot_be_cleaned_is_closed_and_the_server_ends_its_q
     let (pool, metrics) = pool(&relay.url, config).await;
     let loan = borrow(&pool).await;
     relay.hold(Hold::NewConnections);
-    abandon(&loan, SLEEP);
+    assert!(select_price(&loan, 1, HOUR).now_or_never().is_none());
     drop(loan);
     until("it gives up", async || {
         metrics.connections_discarded.get() == 1
@@ -304,54 +227,43 @@ async fn a_connection_that_cannot_be_cleaned_is_closed_and_the_server_ends_its_q
     witness.until(&[IDLE]).await;
 }
 
-#[tokio::test(flavor = "multi_thread")]
+#[tokio::test]
 #[ignore = "needs PostgreSQL"]
-async fn ten_thousand_cancels_hit_no_other_query_and_leak_no_connection() {
-    const POOL: usize = 16;
+async fn a_query_and_its_cancel_reach_the_server_by_each_form_of_address() {
     let witness = Witness::new().await;
-    let config = Config {
-        pool_size: POOL,
-        ..patient(Strategy::Context)
-    };
-    let (pool, metrics) = pool(&witness.server.url, config).await;
-    witness.until(&[IDLE; POOL]).await;
-    let before = witness.activity().await;
+    let (port, password) = (witness.server.port, password(&witness.server));
+    let folder = witness.server.folder().join("data").display().to_string();
+    let escaped = folder.replace('/', "%2F");
+    let start = format!("postgres://gateway:{password}@");
+    for url in [
+        format!("{start}localhost:{port}/postgres"),
+        format!("{start}{escaped}:{port}/postgres"),
+        format!("{start}/postgres?host={folder}&port={port}"),
+        format!("{start}/postgres?hostaddr=127.0.0.1&port={port}"),
+        // `hostaddr` wins over the host, here a folder with no socket in it.
+        format!("{start}{escaped}%2Fbase:{port}/postgres?hostaddr=127.0.0.1"),
+        format!("host={folder} port={port} user=gateway password={password} dbname=postgres"),
+    ] {
+        let (pool, metrics) = pool(&url, patient(Strategy::Context)).await;
+        let loan = borrow(&pool).await;
+        abandon(&loan, SLEEP);
+        witness.until(&[SLEEPING]).await;
+        drop(loan);
+        borrow(&pool).await.give_back();
+        assert_eq!(metrics.connections_discarded.get(), 0, "{url}");
+        pool.close().await;
+        witness.until(&[]).await;
+    }
+}
 
-    // Twice as many borrowers as connections, so that each is lent again the moment it is back.
-    let borrower = async |seed| {
-        let (mut rng, mut finished) = (fastrand::Rng::with_seed(seed), 0);
-        while metrics.cancel_requests.get() < 10_000 {
-            let (product, micros) = (rng.u32(..), rng.u64(..30_000));
-            // From before the query is sent until after its end. One in three is a bystander.
-            let patience = Duration::from_micros(rng.u64(..micros + 2000));
-            let patience = if rng.u8(..3) == 0 { HOUR } else { patience };
-            let loan = borrow(&pool).await;
-            let (ctx, _guard) = Context::background().with_timeout(patience);
-            let query = select_price(&loan, product, Duration::from_micros(micros));
-            if let Ok(price) = ctx.run(query).await {
-                let price = price.expect("another request's cancel hit this query");
-                assert_eq!(price, 100 + i64::from(product));
-                loan.give_back();
-                finished += 1;
-            }
-        }
-        finished
-    };
-    let finished: u32 = join_all((0..2 * POOL as u64).map(borrower))
-        .await
-        .iter()
-        .sum();
-    assert!(
-        finished > 3000,
-        "only {finished} queries were there to be hit"
-    );
-
-    eventually("all are back", pool.fill(&Context::background()))
-        .await
-        .unwrap();
-    witness.until(&[IDLE; POOL]).await;
-    assert_eq!(witness.activity().await, before);
-    assert_eq!(metrics.connections_discarded.get(), 0);
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_server_of_the_wrong_kind_is_not_used() {
+    let witness = Witness::new().await;
+    let url = format!("{}?target_session_attrs=read-only", witness.server.url);
+    let pool = Pool::new(&url, &patient(Strategy::Context), &Metrics::new()).unwrap();
+    let error = pool.fill(&Context::background()).await.unwrap_err();
+    assert!(format!("{error:?}").contains("not read only"), "{error:?}");
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ use gateway::backends::Backends;
 use gateway::backends::throwaway::Server;
 use gateway::service::{Cache, Error, Strategy};
 use redis::aio::MultiplexedConnection;
-use redis::{AsyncCommands, AsyncConnectionConfig};
+use redis::{AsyncCommands, AsyncConnectionConfig, Client, RedisResult};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
@@ -42,7 +42,7 @@ async fn cancelled_in_flight<T>(
 }
 
 async fn plain_client(server: &Server) -> MultiplexedConnection {
-    let client = redis::Client::open(&*server.url).unwrap();
+    let client = Client::open(&*server.url).unwrap();
     let config = AsyncConnectionConfig::new()
         .set_response_timeout(None)
         .set_connection_timeout(None);
@@ -134,6 +134,16 @@ async fn the_service_recovers_from_a_restart() {
     .await;
 }
 
+#[tokio::test]
+#[ignore = "needs Redis"]
+async fn it_is_reached_by_its_socket() {
+    let (server, ctx) = (Server::redis().unwrap(), Context::background());
+    let socket = server.folder().join("socket");
+    let url = format!("unix://{}?pass={}", socket.display(), password(&server));
+    let cache = Cache::connect(&ctx, &url).await.unwrap();
+    assert_eq!(cache.reserve(&ctx, 1).await.unwrap(), 1);
+}
+
 // What the chapter says about Redis and its driver.
 
 #[tokio::test]
@@ -142,14 +152,13 @@ async fn an_unread_reply_goes_to_the_next_caller() {
     let server = Server::redis().unwrap();
     let balances = [("Ann", 900), ("Bob", 5)];
     let () = plain_client(&server).await.mset(&balances).await.unwrap();
-    let url = reqwest::Url::parse(&server.url).unwrap();
     let mut socket = TcpStream::connect(("127.0.0.1", server.port))
         .await
         .unwrap();
     let (replies, mut commands) = socket.split();
     let mut replies = BufReader::new(replies).lines();
     let mut line = async || replies.next_line().await.unwrap().unwrap();
-    let login = format!("AUTH {}\r\n", url.password().unwrap());
+    let login = format!("AUTH {}\r\n", password(&server));
     commands.write_all(login.as_bytes()).await.unwrap();
     assert_eq!(line().await, "+OK");
 
@@ -158,25 +167,77 @@ async fn an_unread_reply_goes_to_the_next_caller() {
     assert_eq!([line().await, line().await], ["$3", "900"]);
 }
 
+async fn until_blocked(witness: &mut MultiplexedConnection, clients: usize) {
+    until(&format!("{clients} clients are blocked"), async || {
+        let mut info = redis::cmd("INFO");
+        let info: String = info.arg("clients").query_async(witness).await.unwrap();
+        info.contains(&format!("\nblocked_clients:{clients}"))
+    })
+    .await;
+}
+
 #[tokio::test]
 #[ignore = "needs Redis"]
 async fn a_dropped_blocking_command_still_blocks_those_behind_it_and_still_acts() {
     let server = Server::redis().unwrap();
     let (mut shared, mut witness) = (plain_client(&server).await, plain_client(&server).await);
-    let blocked = until("the server has the command", async || {
-        let mut info = redis::cmd("INFO");
-        let info: String = info.arg("clients").query_async(&mut witness).await.unwrap();
-        info.contains("blocked_clients:1")
-    });
     tokio::select! {
         popped = shared.blpop::<_, redis::Value>("jobs", 0.0) => panic!("{popped:?}"),
-        () = blocked => {}
+        () = until_blocked(&mut witness, 1) => {}
     }
     let behind = timeout(Duration::from_millis(300), shared.ping::<String>());
     assert!(behind.await.is_err());
 
     let () = witness.rpush("jobs", "lost").map(Result::unwrap).await;
     assert_eq!(shared.llen("jobs").await, Ok(0));
+}
+
+#[tokio::test]
+#[ignore = "needs Redis"]
+async fn the_default_response_timeout_abandons_a_blocking_command_and_loses_its_job() {
+    let server = Server::redis().unwrap();
+    let client = Client::open(&*server.url).unwrap();
+    let config = AsyncConnectionConfig::new().set_connection_timeout(None);
+    let own = client.get_multiplexed_async_connection_with_config(&config);
+    let (mut own, mut witness) = (own.await.unwrap(), plain_client(&server).await);
+    let popping = own.blpop::<_, redis::Value>("jobs", HOUR.as_secs_f64());
+    let popped = eventually("the driver gives up", popping).await;
+    assert!(popped.unwrap_err().is_timeout());
+
+    until_blocked(&mut witness, 1).await;
+    let () = witness.rpush("jobs", "lost").await.unwrap();
+    assert_eq!(witness.llen("jobs").await, Ok(0));
+}
+
+// ANCHOR: next_job
+/// `None` if no job came within `wait`, which must not be zero: to Redis that means for ever.
+async fn next_job(client: &Client, wait: Duration) -> RedisResult<Option<String>> {
+    let leeway = Duration::from_secs(10);
+    let config = AsyncConnectionConfig::new()
+        .set_connection_timeout(Some(leeway))
+        .set_response_timeout(Some(wait + leeway));
+    let own = client.get_multiplexed_async_connection_with_config(&config);
+    let popped: Option<[String; 2]> = own.await?.blpop("jobs", wait.as_secs_f64()).await?;
+    Ok(popped.map(|[_list, job]| job))
+}
+// ANCHOR_END: next_job
+
+#[tokio::test]
+#[ignore = "needs Redis"]
+async fn a_wait_that_the_server_ends_or_whose_connection_is_dropped_loses_no_job() {
+    let server = Server::redis().unwrap();
+    let client = Client::open(&*server.url).unwrap();
+    let past_the_default = Duration::from_secs(1);
+    assert_eq!(next_job(&client, past_the_default).await, Ok(None));
+
+    let mut witness = plain_client(&server).await;
+    tokio::select! {
+        job = next_job(&client, HOUR) => panic!("{job:?}"),
+        () = until_blocked(&mut witness, 1) => {}
+    }
+    until_blocked(&mut witness, 0).await;
+    let () = witness.rpush("jobs", "kept").await.unwrap();
+    assert_eq!(next_job(&client, HOUR).await, Ok(Some("kept".into())));
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ use axum::extract::Request;
 use axum::middleware::{self, Next};
 use ctxtree::{CancelGuard, Context};
 use gateway::backends::Backends;
-use gateway::service::{Config, Page, Service, Strategy, listen};
+use gateway::service::{Config, Error, Loan, Page, Pool, Service, Strategy, listen};
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
@@ -46,6 +46,12 @@ pub fn loopback() -> TcpListener {
     listen((Ipv4Addr::LOCALHOST, 0).into()).unwrap()
 }
 
+#[cfg(unix)]
+pub fn password(server: &gateway::backends::throwaway::Server) -> String {
+    let url = reqwest::Url::parse(&server.url).unwrap();
+    url.password().unwrap().to_owned()
+}
+
 /// Turns a hang into a failure that says what never happened.
 pub async fn eventually<T>(what: &str, future: impl Future<Output = T>) -> T {
     let result = timeout(Duration::from_secs(60), future).await;
@@ -59,6 +65,19 @@ pub async fn until(what: &str, mut holds: impl AsyncFnMut() -> bool) {
         }
     })
     .await;
+}
+
+/// It outwaits a short sub-deadline, but any other error fails the test.
+pub async fn borrow(pool: &Pool) -> Loan {
+    eventually("a connection is free", async {
+        loop {
+            match pool.borrow(&Context::background()).await {
+                Err(Error::Done(_)) => {}
+                loan => break loan.unwrap(),
+            }
+        }
+    })
+    .await
 }
 
 pub struct Running {

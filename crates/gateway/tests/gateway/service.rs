@@ -77,6 +77,19 @@ async fn the_stand_in_runs_a_dropped_query_until_it_is_told_to_stop() {
 }
 
 #[tokio::test]
+async fn the_stand_in_ends_a_query_at_its_statement_timeout() {
+    let config = Config {
+        sub_deadline: Duration::from_millis(20),
+        ..patient(Strategy::Context)
+    };
+    let running = Running::start(embedded(), config).await;
+    let loan = borrow(&running.service.pool).await;
+    let ended = eventually("the query ends", select_price(&loan, 1, HOUR)).await;
+    assert!(format!("{ended:?}").contains("57014"), "{ended:?}");
+    assert_eq!(select_price(&loan, 7, Duration::ZERO).await.unwrap(), 107);
+}
+
+#[tokio::test]
 async fn a_passed_deadline_is_a_timeout_under_every_strategy() {
     for strategy in STRATEGIES {
         let running = Running::start(embedded(), patient(strategy)).await;
@@ -96,11 +109,7 @@ async fn a_wait_past_the_sub_deadline_is_an_exhaustion_and_a_timeout() {
     };
     let running = Running::start(embedded(), config).await;
     let (pool, ctx) = (&running.service.pool, Context::background());
-    let _only_connection = loop {
-        if let Ok(loan) = pool.borrow(&ctx).await {
-            break loan;
-        }
-    };
+    let _only_connection = borrow(pool).await;
     let exhaustions = &running.service.metrics.pool_exhaustions;
     let before = exhaustions.get();
     assert!(pool.borrow(&ctx).await.is_err());

@@ -67,14 +67,19 @@ impl SimpleQueryHandler for Server {
     where
         C: ClientInfo + Unpin + Send + Sync,
     {
-        if sql == "ROLLBACK" {
+        let session = client.session_extensions();
+        if matches!(sql, "COMMIT" | "ROLLBACK") {
+            session.insert(StatementTimeout(Duration::MAX));
             return Ok(vec![Response::TransactionEnd(Tag::new(sql))]);
         }
-        let millis = sql.strip_prefix("SET statement_timeout = ");
+        let millis = sql.strip_prefix("BEGIN; SET LOCAL statement_timeout = ");
         let millis = millis.and_then(|millis| millis.parse().ok());
         let limit = Duration::from_millis(millis.ok_or_else(unknown_statement)?);
-        client.session_extensions().insert(StatementTimeout(limit));
-        Ok(vec![Response::Execution(Tag::new("SET"))])
+        session.insert(StatementTimeout(limit));
+        Ok(vec![
+            Response::TransactionStart(Tag::new("BEGIN")),
+            Response::Execution(Tag::new("SET")),
+        ])
     }
 }
 
