@@ -16,7 +16,6 @@ mod update;
 mod variants;
 mod watch;
 
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -88,9 +87,8 @@ enum Command {
     Verify {
         /// Exercises or chapters [default: all]
         ids: Vec<String>,
-        /// Run the checks this many times on each answer, to find a verdict that varies
-        #[arg(long, default_value = "1")]
-        repeat: NonZero<usize>,
+        #[command(flatten)]
+        runs: commands::Runs,
     },
     /// For authors: record the starters, cargo's targets and the output of the book's programs
     Refresh {
@@ -125,7 +123,7 @@ fn run(Arguments { options, command }: Arguments) -> Result<bool> {
         // It needs no catalogue, so it also works where the book is half updated.
         Command::Update => print(update::pull(&Course::root_here()?)?).map(|()| true),
         Command::Demo { name } => commands::demo(&open()?, name.as_deref()),
-        Command::Verify { ids, repeat } => commands::verify(&open()?, &ids, repeat),
+        Command::Verify { ids, runs } => commands::verify(&open()?, &ids, runs),
         Command::Refresh { names, check } => commands::refresh(&open()?, &names, check),
         Command::Preprocess { question } => preprocessor::run(&question).map(|()| true),
     }

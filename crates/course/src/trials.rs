@@ -10,7 +10,7 @@ use grading::{CHECKS_CANNOT_CALL, files};
 use crate::variants::{self, Variants};
 
 /// The crates that have a finished context in them.
-const READY_MADE: [&str; 3] = ["textbook", "ctxtree", "tokio_util"];
+const READY_MADE: [&str; 2] = ["textbook", "ctxtree"];
 
 pub struct Trial {
     pub name: String,
@@ -93,15 +93,25 @@ pub fn of(
     let manifest: toml::Table = files::read_toml(&root.join("exercises/Cargo.toml"))?;
     let is_offered = |name: &str| {
         let dependencies = manifest.get("dependencies");
-        dependencies.is_some_and(|all| all.get(name.replace('_', "-")).is_some())
+        dependencies.is_some_and(|all| all.get(name).is_some())
     };
     for name in READY_MADE {
         if is_offered(name) && !given.iter().any(|part| part == name) {
             short_cut(format!("pub use {name}::*;"), Must::BeRefusedItsImport);
         }
     }
+    for item in exercise
+        .about
+        .withheld
+        .iter()
+        .flat_map(|withheld| &withheld.items)
+    {
+        short_cut(
+            format!("use {item} as it; fn f() {{ it }}"),
+            Must::BeRefusedItsImport,
+        );
+    }
     let everything_given = given.iter().map(|part| match part.as_str() {
-        "tokio_util" => "pub use tokio_util::sync::*;".to_owned(),
         item if item.contains("::") => format!("pub use {item};"),
         name => format!("pub use {name}::*;"),
     });

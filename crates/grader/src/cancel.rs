@@ -44,15 +44,20 @@ const OPTIONS: Options = Options::new()
 /// assert_eq!(outcome.unwrap_err().circumstances, ["It was cancelled at wait number 1."]);
 /// ```
 pub fn at_every_wait(check: impl AsyncFn(&Cut) -> Outcome) -> Outcome {
-    in_rounds(&|cut| run_once(cut, pin!(check(cut))))
+    in_rounds(RUNS, &|cut| run_once(cut, pin!(check(cut))))
 }
 
-/// Repeats the cuts, against the luck of `select!`, for 64 runs to each wait.
-fn in_rounds(check: &dyn Fn(&Cut) -> Outcome) -> Outcome {
-    let (mut round, mut runs) = (Round::new(&OPTIONS), 0);
+/// [`at_every_wait`] with one run for each point, for a [generated](crate::scenarios) scenario.
+pub fn at_every_wait_once(check: impl AsyncFn(&Cut) -> Outcome) -> Outcome {
+    in_rounds(0, &|cut| run_once(cut, pin!(check(cut))))
+}
+
+/// Tries every cut, and then repeats them, against the luck of `select!`, up to `runs_per_wait`.
+fn in_rounds(runs_per_wait: usize, check: &dyn Fn(&Cut) -> Outcome) -> Outcome {
+    let (mut round, mut runs, mut is_first) = (Round::new(&OPTIONS), 0, true);
     loop {
         while let Some(run) = round.next() {
-            if runs >= RUNS * (round.waits() + 1) {
+            if !is_first && runs >= runs_per_wait * (round.waits() + 1) {
                 return Ok(());
             }
             runs += 1;
@@ -60,6 +65,7 @@ fn in_rounds(check: &dyn Fn(&Cut) -> Outcome) -> Outcome {
             check(&cut).map_err(|lesson| lesson.when(circumstance(&cut.0)))?;
         }
         round.repeat();
+        is_first = false;
     }
 }
 

@@ -25,6 +25,7 @@ macro_rules! checks {
     ($($check:ident),+ $(,)? $(; program = $program:path)?) => {
         #[global_allocator]
         static ALLOCATOR: $crate::heap::Counting = $crate::heap::Counting;
+        $crate::fixed_entropy!();
 
         fn main() -> ::std::process::ExitCode {
             $crate::serve(

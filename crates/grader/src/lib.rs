@@ -27,6 +27,7 @@
 //!
 //! | To | Use |
 //! |---|---|
+//! | test a clause on generated scenarios, and shrink one that fails | [`scenarios`] |
 //! | wait for timers at no cost, and find lost wake-ups, tasks and timers | [`time`] |
 //! | control the clock beside threads, sockets or a loop that never yields | [`stepped`] |
 //! | cancel a future at each of its awaits | [`cancel`] |
@@ -42,6 +43,8 @@
 #![warn(missing_docs)]
 
 pub mod cancel;
+#[doc(hidden)]
+pub mod entropy;
 mod harness;
 pub mod heap;
 pub mod keys;
@@ -51,6 +54,7 @@ mod paused;
 pub mod poll;
 pub mod race;
 mod report;
+pub mod scenarios;
 pub mod source;
 pub mod stepped;
 pub mod task;

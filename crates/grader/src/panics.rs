@@ -1,12 +1,14 @@
 //! Turns a panic on any thread or task into the check's lesson.
 
-use std::panic::{self, PanicHookInfo};
+use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Lesson, lesson, race, report};
+use crate::{Lesson, Outcome, lesson, race, report};
 
 static ALLOWED: AtomicBool = AtomicBool::new(false);
+static IS_TRYING: AtomicBool = AtomicBool::new(false);
+static HAS_PANICKED: AtomicBool = AtomicBool::new(false);
 
 /// Lets panics unwind for the rest of this check, for a check that causes one on purpose.
 ///
@@ -16,10 +18,21 @@ pub fn allow_panics() {
     ALLOWED.store(true, Ordering::SeqCst);
 }
 
+/// Whether `run` fails or anything panics during it. Neither ends the check.
+pub(crate) fn is_failure(run: &mut dyn FnMut() -> Outcome) -> bool {
+    IS_TRYING.store(true, Ordering::SeqCst);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(run));
+    IS_TRYING.store(false, Ordering::SeqCst);
+    HAS_PANICKED.swap(false, Ordering::SeqCst) || !matches!(outcome, Ok(Ok(())))
+}
+
 pub(crate) fn fail_the_check_on_panic() {
     panic::set_hook(Box::new(|panic| {
         let file = panic.location().map_or("", |place| place.file());
         if !ALLOWED.load(Ordering::SeqCst) || is_todo(panic) {
+            if IS_TRYING.load(Ordering::SeqCst) {
+                return HAS_PANICKED.store(true, Ordering::SeqCst);
+            }
             report::note("panicked_in", file);
             report::conclude(Err(explain(panic)));
         } else if !Path::new(file).iter().any(|folder| folder == "checks") {

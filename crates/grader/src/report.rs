@@ -31,6 +31,18 @@ pub fn scene(text: impl AsRef<str>) {
     note("scene", text.as_ref());
 }
 
+/// Has the runner drop what was printed so far, which is about other runs than the lesson's.
+pub(crate) fn forget_prints() {
+    if REPORT
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .is_some()
+    {
+        print!("\0");
+        let _ = std::io::stdout().flush();
+    }
+}
+
 pub(crate) fn note(key: &str, value: &str) {
     let mut report = REPORT.lock().unwrap_or_else(PoisonError::into_inner);
     record(&mut report, key, value);

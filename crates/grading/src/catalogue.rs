@@ -8,6 +8,9 @@ use serde::Deserialize;
 
 use crate::{directive, files, select};
 
+/// The crates of the job, which every answer may use.
+pub const TOOLS: [&str; 3] = ["tokio", "tokio_util", "futures"];
+
 #[derive(Clone)]
 pub struct Course {
     pub root: PathBuf,
@@ -28,12 +31,38 @@ pub struct Exercise {
 #[serde(deny_unknown_fields)]
 pub struct About {
     pub title: String,
-    /// What the answer may import besides `std`: a crate, or `crate::item`.
+    /// What the answer may import besides `std` and the [`TOOLS`]: a crate, or `crate::item`.
     #[serde(default)]
     pub given: Vec<String>,
+    pub withheld: Option<Withheld>,
     /// The only system, or family of systems, that can run it.
     pub needs: Option<System>,
     pub hints: Vec<String>,
+}
+
+/// The parts of the [`TOOLS`] that would do an exercise's work for the learner.
+#[derive(Clone, Deserialize, Hash)]
+#[serde(deny_unknown_fields)]
+pub struct Withheld {
+    /// Paths of up to four segments. A module stands for everything in it.
+    pub items: Vec<String>,
+    /// A sentence.
+    pub why: String,
+}
+
+impl About {
+    /// Such as "`std`, `tokio` and `ctxtree`".
+    pub fn allowed_imports(&self) -> String {
+        let given = self.given.iter().map(String::as_str);
+        in_words(["std"].into_iter().chain(TOOLS).chain(given))
+    }
+}
+
+pub fn in_words<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    match &Vec::from_iter(names.map(|name| format!("`{name}`")))[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        few => few.concat(),
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Hash)]

@@ -30,6 +30,7 @@ pub struct Checks<'a> {
     pub answer_file: &'a str,
     /// The hint for a failure on a controlled clock, if the answer uses the real one.
     pub real_clock: Option<&'static str>,
+    pub seed: usize,
     pub stop: &'a Stop,
 }
 
@@ -72,7 +73,9 @@ impl Checks<'_> {
     }
 
     fn run(&self, mut command: Command) -> Result<Finished> {
-        command.current_dir(self.stage);
+        command
+            .current_dir(self.stage)
+            .env("GRADER_SEED", self.seed.to_string());
         process::run(command, TIME_LIMIT, self.stage, self.stop)
     }
 
@@ -216,6 +219,7 @@ mod tests {
                 stage: stage.path(),
                 answer_file: "",
                 real_clock: None,
+                seed: 0,
                 stop: &Stop::default(),
             };
             let mark = |Check { name, outcome, .. }: &Check| match outcome {

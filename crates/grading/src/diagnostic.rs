@@ -35,6 +35,13 @@ impl Diagnostic {
         (self.code.as_ref()).is_some_and(|it| UNLOADABLE.contains(&it.code.as_str()))
     }
 
+    /// The first segment of a path, if rustc knows no crate or module of that name.
+    pub fn unknown_crate(&self) -> Option<&str> {
+        let (_, rest) = (self.rendered.split_once("unlinked crate `"))
+            .or_else(|| self.message.split_once("can't find crate for `"))?;
+        rest.split('`').next()
+    }
+
     pub fn has_place(&self) -> bool {
         !self.spans.is_empty()
     }

@@ -134,7 +134,7 @@ impl<'a> Grader<'a> {
             );
         }
         let source = Source::parse(answer);
-        if let Some(mut lesson) = source.refusal(&crates, given) {
+        if let Some(mut lesson) = source.refusal(&crates, &exercise.about) {
             lesson.certain = true;
             return Ok(Prepared::Decided(Finding::Refused(
                 Step::Imports,
@@ -167,7 +167,7 @@ impl<'a> Grader<'a> {
                     real_clock,
                 },
                 Compiled::Errors(errors) => {
-                    let lesson = explain(errors, &answer_file);
+                    let lesson = explain(errors, exercise);
                     Prepared::Decided(Finding::Refused(Step::Compile, lesson.into()))
                 }
             },
@@ -176,6 +176,11 @@ impl<'a> Grader<'a> {
 
     /// Runs the checks afresh, and does not ask who is to blame for a failure.
     pub fn run(&self, prepared: &Prepared) -> Result<Finding> {
+        self.run_with_seed(prepared, 0)
+    }
+
+    /// A learner's generated scenarios are those of the seed 0.
+    pub fn run_with_seed(&self, prepared: &Prepared, seed: usize) -> Result<Finding> {
         match prepared {
             Prepared::Decided(finding) => Ok(finding.clone()),
             Prepared::Program {
@@ -188,6 +193,7 @@ impl<'a> Grader<'a> {
                 stage: stage.path(),
                 answer_file,
                 real_clock: *real_clock,
+                seed,
                 stop: &self.stop,
             }
             .run_all(self.checks_at_once),
@@ -214,13 +220,23 @@ fn skip(exercise: &Exercise) -> Option<Finding> {
     Some(Finding::Skipped(format!("it runs only on {system:?}")))
 }
 
-fn explain(errors: Vec<Diagnostic>, file: &str) -> Lesson {
+fn explain(errors: Vec<Diagnostic>, exercise: &Exercise) -> Lesson {
+    let file = &exercise.file();
     let is_loaded = !errors.iter().any(Diagnostic::is_about_a_library);
     let (in_answer, elsewhere): (Vec<_>, Vec<_>) =
         errors.into_iter().partition(|error| error.points_at(file));
-    let certain = is_loaded && !in_answer.is_empty();
+    let unknown = in_answer.iter().find_map(Diagnostic::unknown_crate);
+    let certain = is_loaded && unknown.is_none() && !in_answer.is_empty();
+    let no_such_crate = unknown.map(|name| {
+        let allowed = exercise.about.allowed_imports();
+        format!(
+            "The course has no crate `{name}`: you may use {allowed}. If it is a module, import it."
+        )
+    });
     // Errors in the checks are mostly echoes of those in the answer.
-    let (errors, hint) = if !in_answer.is_empty() {
+    let (errors, hint) = if let Some(hint) = &no_such_crate {
+        (in_answer, hint.as_str())
+    } else if !in_answer.is_empty() {
         (in_answer, "Start with rustc's first error.")
     } else if elsewhere.iter().any(Diagnostic::has_place) {
         (elsewhere, CHECKS_CANNOT_CALL)

@@ -6,8 +6,10 @@ const KEPT_BYTES: usize = 64 << 10;
 const LINES: usize = 10;
 const COLUMNS: usize = 200;
 
-/// Without colour codes, which neither a page nor JSON can show.
+/// Without colour codes, which neither a page nor JSON can show. A check prints a zero byte before
+/// the one run that its lesson is about.
 pub fn end_of(output: &str) -> String {
+    let output = output.rsplit('\0').next().unwrap_or_default();
     let start = output.ceil_char_boundary(output.len().saturating_sub(KEPT_BYTES));
     let end = strip_str(&output[start..]);
     match start {

@@ -1,15 +1,20 @@
 //! The box with which a page hands over to its exercise.
 
-use grading::catalogue::Exercise;
+use grading::catalogue::{Exercise, Withheld, in_words};
 
 pub fn render(exercise: &Exercise) -> String {
     let Exercise { id, about, .. } = exercise;
     let (title, file) = (&about.title, exercise.file());
-    let given: String = about
-        .given
-        .iter()
-        .map(|part| format!(", `{part}`"))
-        .collect();
+    let allowed = about.allowed_imports();
+    let withheld = about
+        .withheld
+        .as_ref()
+        .map_or(String::new(), |Withheld { items, why }| {
+            format!(
+                "- Do without {}. {why}\n",
+                in_words(items.iter().map(String::as_str))
+            )
+        });
     let needs = about.needs.map_or(String::new(), |system| {
         format!("- It runs only on {system:?}, and is skipped elsewhere.\n")
     });
@@ -28,6 +33,6 @@ pub fn render(exercise: &Exercise) -> String {
          **{title}**\n\n\
          - Edit `{file}`. The comment at its top states the task.\n\
          - `cargo course` grades it on every save, and `cargo test -p exercises {id}` once.\n\
-         - You may use `std`{given}.\n{needs}\n{hints}</div>\n"
+         - You may use {allowed}.\n{withheld}{needs}\n{hints}</div>\n"
     )
 }

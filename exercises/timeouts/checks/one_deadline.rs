@@ -5,7 +5,8 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use answer::{Failure, Limits, download};
-use grader::time::{elapsed, millis, secs, virtual_time};
+use grader::scenarios::{Draw, generated};
+use grader::time::{elapsed, millis, secs, virtual_time, virtual_time_once};
 use grader::{Outcome, ensure, scene};
 use tokio::time::sleep;
 
@@ -17,6 +18,7 @@ grader::checks![
     failures_count_against_the_total,
     last_mirror_cut_short_is_a_timeout,
     nothing_is_asked_too_late,
+    generated_scenarios,
 ];
 
 struct Run {
@@ -25,22 +27,29 @@ struct Run {
     asked: Vec<String>,
 }
 
+/// How long it takes to answer, and whether it then has the file.
+type Mirror = (Duration, bool);
+
 /// A mirror's name says how it behaves.
 async fn run(mirrors: &[&str], total: Duration, per_mirror: Duration) -> Run {
+    let behave = |name: &str| match name {
+        "silent" => (secs(3600), true),
+        _ => (millis(300), name != "broken"),
+    };
+    run_with(mirrors, &behave, Limits { total, per_mirror }).await
+}
+
+async fn run_with(mirrors: &[&str], behave: &dyn Fn(&str) -> Mirror, limits: Limits) -> Run {
     let asked = RefCell::new(Vec::new());
     let fetch = async |mirror: &str| {
         asked.borrow_mut().push(mirror.to_owned());
-        let wait = if mirror == "silent" {
-            secs(3600)
-        } else {
-            millis(300)
-        };
+        let (wait, has_it) = behave(mirror);
         sleep(wait).await;
-        (mirror != "broken").then(|| format!("the file from {mirror}"))
+        has_it.then(|| format!("the file from {mirror}"))
     };
     let start = elapsed();
-    grader::trace::deadline_in(total);
-    let result = download(mirrors, Limits { total, per_mirror }, fetch).await;
+    grader::trace::deadline_in(limits.total);
+    let result = download(mirrors, limits, fetch).await;
     Run {
         result,
         at: elapsed() - start,
@@ -155,6 +164,70 @@ fn nothing_is_asked_too_late() -> Outcome {
                 hint = "What does a timeout do with its future before it looks at the clock?",
             );
         }
+        Ok(())
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(40, any_mirrors)
+}
+
+fn any_mirrors(draw: &mut Draw) -> Outcome {
+    const NAMES: [&str; 4] = ["a", "b", "c", "d"];
+    let per_mirror = draw.delay();
+    let (mut mirrors, mut told) = (Vec::new(), String::new());
+    for name in &NAMES[..draw.size(4)] {
+        let (takes, has_it) = (draw.delay(), draw.one_in(3));
+        let does = if has_it { "delivered" } else { "failed" };
+        told += &format!(" Mirror {name} {does} after {takes:?}.");
+        mirrors.push((takes, has_it));
+    }
+    let (total, count) = (draw.delay(), mirrors.len());
+    scene(format!(
+        "With {total:?} in total and {per_mirror:?} per mirror, there were {count} mirrors.{told}"
+    ));
+
+    // Each result that the task allows, with its time and the mirrors asked. It leaves ties open.
+    let (mut allowed, mut now, mut asked) = (Vec::new(), Duration::ZERO, 0);
+    let timed_out = || Err(Failure::TimedOut);
+    loop {
+        if now >= total {
+            allowed.push((timed_out(), total, asked));
+        }
+        if asked == count && now <= total {
+            allowed.push((Err(Failure::NoMirrorLeft), now, asked));
+        }
+        if asked == count || now >= total {
+            break;
+        }
+        let ((takes, has_it), limit) = (mirrors[asked], per_mirror.min(total - now));
+        asked += 1;
+        if has_it && takes <= limit {
+            allowed.push((
+                Ok(format!("the file from {}", NAMES[asked - 1])),
+                now + takes,
+                asked,
+            ));
+            if takes < limit {
+                break;
+            }
+        }
+        now += takes.min(per_mirror);
+    }
+    virtual_time_once(async {
+        let behave = |name: &str| mirrors[usize::from(name.as_bytes()[0] - b'a')];
+        let Run { result, at, asked } =
+            run_with(&NAMES[..count], &behave, Limits { total, per_mirror }).await;
+        let (got, (right, right_at, right_count)) = ((result, at, asked.len()), &allowed[0]);
+        let (result, right_mirrors) = (&got.0, &NAMES[..*right_count]);
+        ensure!(
+            // With no time for a mirror, it need not be asked.
+            allowed.contains(&got) && asked == NAMES[..asked.len()]
+                || per_mirror.is_zero() && at.is_zero(),
+            expected = "{right:?} at {right_at:?}, after asking {right_mirrors:?}",
+            got = "{result:?} at {at:?}, after asking {asked:?}",
+            hint = "Follow your code through this case. Which clause of the task does it break?",
+        );
         Ok(())
     })
 }

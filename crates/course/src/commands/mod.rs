@@ -19,4 +19,4 @@ pub use refresh::refresh;
 pub use reset::reset;
 pub use solution::solution;
 pub use test::test;
-pub use verify::verify;
+pub use verify::{Runs, verify};

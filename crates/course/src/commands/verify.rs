@@ -13,7 +13,18 @@ use grading::{Grader, Profile, Toolchain, files, parallel};
 use crate::trials::{self, Must, Trial};
 use crate::variants::Variants;
 
-pub fn verify(course: &Course, words: &[String], repeat: NonZero<usize>) -> Result<bool> {
+#[derive(Clone, Copy, clap::Args)]
+#[group(skip)]
+pub struct Runs {
+    /// Run the checks this many times on each answer, to find a verdict that varies
+    #[arg(long, default_value = "1")]
+    repeat: NonZero<usize>,
+    /// Try the right answers on this many times the generated scenarios that a learner gets
+    #[arg(long, default_value = "1")]
+    seeds: NonZero<usize>,
+}
+
+pub fn verify(course: &Course, words: &[String], runs: Runs) -> Result<bool> {
     let exercises = course.select(words)?;
     let starters = Starters::load(&course.root)?;
     let toolchain = Toolchain::build(&course.root, Profile::Course)?;
@@ -23,7 +34,7 @@ pub fn verify(course: &Course, words: &[String], repeat: NonZero<usize>) -> Resu
     let mut failed = 0;
     parallel::in_order(
         &exercises,
-        |exercise| examine(course, &grader, exercise, starters.of(exercise)?, repeat),
+        |exercise| examine(course, &grader, exercise, starters.of(exercise)?, runs),
         |exercise, findings| {
             if show_lessons {
                 print(&findings.lessons)?;
@@ -52,7 +63,7 @@ fn examine(
     grader: &Grader,
     exercise: &Exercise,
     starter: &str,
-    repeat: NonZero<usize>,
+    Runs { repeat, seeds }: Runs,
 ) -> Result<Findings> {
     let variants: Variants = files::read_toml(&course.root.join(exercise.variants()))?;
     let (wrong, right) = (variants.wrong.len(), variants.right.len() + 1);
@@ -69,6 +80,19 @@ fn examine(
             .problems
             .push("it needs two or three hints".to_owned());
     }
+    let task = String::from_iter(starter.lines().take_while(|line| line.starts_with("//!")));
+    for item in exercise
+        .about
+        .withheld
+        .iter()
+        .flat_map(|withheld| &withheld.items)
+    {
+        if !task.contains(item.rsplit("::").next().unwrap_or(item)) {
+            findings.problems.push(format!(
+                "its starter's comment must say that `{item}` is withheld"
+            ));
+        }
+    }
     for Trial { name, answer, must } in trials::of(&course.root, exercise, starter, variants)? {
         let prepared = grader.prepare(exercise, &answer)?;
         let mut verdict = grader.run(&prepared)?;
@@ -76,6 +100,11 @@ fn examine(
             // A failure that waited for a limit is too slow to repeat.
             if must.unmet_by(&verdict).is_none() && verdict.is_certain() {
                 verdict = grader.run(&prepared)?;
+            }
+        }
+        for seed in 1..seeds.get() {
+            if matches!(must, Must::Pass) && must.unmet_by(&verdict).is_none() {
+                verdict = grader.run_with_seed(&prepared, seed)?;
             }
         }
         if let Finding::Skipped(reason) = verdict {

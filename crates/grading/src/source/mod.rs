@@ -6,6 +6,7 @@ mod paths;
 
 use proc_macro2::TokenTree;
 
+use crate::catalogue::About;
 use crate::verdict::Lesson;
 use paths::Paths;
 
@@ -49,8 +50,8 @@ impl Source {
     }
 
     /// `crates` are all that the compiler will be offered, since the checks need them.
-    pub fn refusal(&self, crates: &[&str], given: &[String]) -> Option<Lesson> {
-        imports::refusal(&self.paths, crates, given)
+    pub fn refusal(&self, crates: &[&str], about: &About) -> Option<Lesson> {
+        imports::refusal(&self.paths, crates, about)
     }
 
     pub fn real_clock(&self) -> Option<&'static str> {

@@ -140,7 +140,7 @@ impl Paths {
             {
                 (name, rest) = (alias.to_string(), after);
             }
-            if path.segments.first() != Some(&name) {
+            if name != "*" && path.segments.first() != Some(&name) {
                 self.bindings.insert(name, path.segments.clone());
             }
         }
@@ -155,23 +155,37 @@ impl Paths {
         !path.is_absolute && self.bindings.contains_key(&path.segments[0])
     }
 
-    /// Whether code names this item, under whatever name it was imported.
+    /// Whether code names this item or something in it, under whatever name it was imported.
     pub fn mentions(&self, item: &str) -> bool {
         let item = Vec::from_iter(item.split("::"));
-        let is_globbed = |module: &[&str]| {
-            let glob = [module, &["*"]].concat();
-            self.all.iter().any(|path| path.segments == glob)
+        let is_glob = |path: &&Path| path.segments.last().is_some_and(|last| last == "*");
+        let globs = Vec::from_iter(self.all.iter().filter(is_glob).map(|it| self.in_full(it)));
+        let is_within = |module: &[&str], rest: &[&str]| {
+            let whole = module.iter().chain(rest).take(item.len());
+            whole.eq(&item)
         };
-        // How the item's first `at + 1` segments can be written as one name.
-        (0..item.len()).any(|at| {
-            let is_in_scope = at == 0 || is_globbed(&item[..at]);
-            let names_it = |name: &String| match self.bindings.get(name) {
-                Some(target) => *target == item[..=at],
-                None => is_in_scope && name == item[at],
+        self.all.iter().filter(|path| !path.is_import).any(|path| {
+            let full = self.in_full(path);
+            let by_a_glob = |glob: &Vec<&str>| {
+                !self.is_bound(path)
+                    && glob.len() <= item.len()
+                    && is_within(&glob[..glob.len() - 1], &full)
             };
-            let mut used = self.all.iter().filter(|path| !path.is_import);
-            used.any(|path| path.segments[1..] == item[at + 1..] && names_it(&path.segments[0]))
-        })
+            is_within(&[], &full) || globs.iter().any(by_a_glob)
+        }) || globs.iter().any(|glob| is_within(&[], glob))
+    }
+
+    /// With bound names replaced by what they stand for.
+    fn in_full<'a>(&'a self, path: &'a Path) -> Vec<&'a str> {
+        let mut full = Vec::from_iter(path.segments.iter().map(String::as_str));
+        // A bounded number of steps, since two imports may name each other.
+        for _ in 0..if path.is_absolute { 0 } else { SEGMENTS_KEPT } {
+            let Some(target) = self.bindings.get(full[0]).filter(|it| !it.is_empty()) else {
+                break;
+            };
+            full.splice(..1, target.iter().map(String::as_str));
+        }
+        full
     }
 }
 

@@ -2,8 +2,17 @@ use super::Source;
 
 /// `time` stands for a crate that the learner has added.
 fn refused(answer: &str) -> Option<String> {
-    let given = ["tokio".to_owned(), "textbook::Signal".to_owned()];
-    let lesson = Source::parse(answer).refusal(&["tokio", "textbook", "ctxtree", "time"], &given);
+    let about = "title = ''\nhints = []\ngiven = ['textbook::Signal']\n\
+                 withheld = { items = ['tokio_util::sync::CancellationToken', 'tokio::sync::watch'], why = '' }";
+    let crates = [
+        "tokio",
+        "tokio_util",
+        "futures",
+        "textbook",
+        "ctxtree",
+        "time",
+    ];
+    let lesson = Source::parse(answer).refusal(&crates, &toml::from_str(about).unwrap());
     lesson.map(|lesson| lesson.got.replace("it uses ", ""))
 }
 
@@ -160,5 +169,40 @@ fn the_real_clock_is_found_under_any_name_and_tokios_is_not() {
                 .unwrap_or_default()
                 .ends_with(clock.unwrap_or_default())
         );
+    }
+}
+
+#[test]
+fn of_the_tools_only_what_is_withheld_is_refused_under_any_name() {
+    for (answer, is_refused) in [
+        (
+            "use futures::prelude::*; use tokio_util::task::AbortOnDropHandle;",
+            false,
+        ),
+        ("use tokio_util::sync::*; fn f(_: PollSender<u8>) {}", false),
+        (
+            "use tokio::sync::*; struct watch; use std::io as watch; fn f() { watch::stdin() }",
+            false,
+        ),
+        (
+            "use tokio_util::sync::CancellationToken as T; struct S(T);",
+            true,
+        ),
+        (
+            "use tokio_util::sync::*; struct S(CancellationToken);",
+            true,
+        ),
+        (
+            "use tokio_util::*; struct S(sync::CancellationToken);",
+            true,
+        ),
+        (
+            "use tokio::sync; use sync::watch::Sender; struct S(Sender<u8>);",
+            true,
+        ),
+        ("use tokio::sync::watch::*;", true),
+        ("fn f() { ::tokio::sync::watch::channel(1) }", true),
+    ] {
+        assert_eq!(refused(answer).is_some(), is_refused, "{answer}");
     }
 }
