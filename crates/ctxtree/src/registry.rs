@@ -72,6 +72,8 @@ impl<T> Registry<T> {
 }
 
 impl<T: Clone> Registry<T> {
+    // Left to the compiler, this stays a call, which a sweep makes for every relay.
+    #[inline(always)]
     pub(crate) fn copy_into(&self, entries: &mut Vec<T>) {
         entries.extend(self.first.iter().map(|(_, entry)| entry.clone()));
         entries.extend(self.rest.values().cloned());

@@ -368,3 +368,33 @@ fn cancel_against_its_own_deadline() {
         assert_eq!((ctx.check(), child.check()), (Err(seen), Err(seen)));
     });
 }
+
+#[test]
+fn an_expiry_against_a_cancel_loses_no_listener() {
+    model(|| {
+        let (root, guard) = Context::background().with_timeout(SECOND);
+        let (leaf, _guards) = grandchild(&root);
+        let (wakes, wake) = counter();
+        let waiter = leaf.node.add_waiter(Listener::Callback(Box::new(wake)));
+        assert!(waiter.is_ok());
+        primitives::advance_one_second();
+        let canceller = cancel_elsewhere(guard, "too late");
+        assert_eq!(leaf.check(), Err(Error::DeadlineExceeded));
+        canceller.join().unwrap();
+        assert_eq!(wakes.load(SeqCst), 1);
+    });
+}
+
+#[test]
+fn an_expiry_against_a_derive_leaves_nothing_live_by_a_slower_clock() {
+    model(|| {
+        let start = primitives::now();
+        let (root, _guard) = Context::background().with_timeout(SECOND);
+        let (child, _guard) = root.with_cancel();
+        primitives::advance_one_second();
+        let reader = spawn(move || root.is_done());
+        let (leaf, _guards) = grandchild(&child);
+        assert!(reader.join().unwrap());
+        assert_eq!(leaf.node.check(|| start), Err(Error::DeadlineExceeded));
+    });
+}

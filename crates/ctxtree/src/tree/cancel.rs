@@ -15,15 +15,11 @@ impl Node {
         }
     }
 
-    /// An ending is fixed here or just above, and there is nobody left to tell.
+    /// A cancel has ended this node or its parent, so there is nobody left to tell.
+    /// That does not hold for a deadline, which takes no listeners.
     #[inline]
     fn is_spent(&self) -> bool {
-        // In this order: a relay that was made before the ending is then seen.
-        let (settled, relay) = (self.is_settled(), self.relay.get());
-        match relay {
-            Some(relay) => settled && relay.is_swept(),
-            None => settled || self.parents().any(Node::is_settled),
-        }
+        self.is_canceled() || self.relay.get().is_none() && self.parents().any(Node::is_canceled)
     }
 
     /// Even a cancel that comes too late settles the node. It thereby waits for

@@ -3,11 +3,12 @@
 //! A node points at its parents (two, for a merge) and keeps them alive. A
 //! cancel pushes one fact down, through the relays: *doomed*. The error and the
 //! cause are pulled from above by whoever asks first, and kept. A deadline is a
-//! time that each reader compares with the clock: the tree has no timers.
+//! time that each reader compares with the clock: the tree has no timers. The
+//! first reader to find that it has passed dooms the relays below, as a cancel does.
 //!
 //! ```text
-//! LIVE ──a cancel here──▶ CANCELING ──settle──▶ CANCELED or EXPIRED
-//!   └──────────────────settle─────────────────────▲
+//! LIVE ──a cancel here, or an expiry──▶ CANCELING ──settle──▶ CANCELED or EXPIRED
+//!   └─────────────────────────settle────────────────────────────▲
 //! ```
 //!
 //! # Invariants
@@ -27,8 +28,9 @@
 //! 3. **An ending is written once**, under the node's lock, and is the earliest
 //!    of the node's own cancel, its own deadline and its parents' endings.
 //!
-//! 4. **Nothing joins a doomed relay**, and the sweep that dooms it takes its
-//!    listeners, both under its lock. None is lost, and none fires twice.
+//! 4. **Nothing joins a doomed relay**, and a cancel's sweep takes its listeners,
+//!    both under its lock. None is lost, and none fires twice. A deadline leaves
+//!    them to their own timers, or to a later cancel.
 //!
 //! 5. **A thread holds one node's lock at most, and then one relay's.** So there
 //!    is no deadlock.
@@ -218,8 +220,8 @@ impl Node {
     }
 
     #[inline]
-    fn is_settled(&self) -> bool {
-        self.state.load(Acquire) >= CANCELED
+    fn is_canceled(&self) -> bool {
+        self.state.load(Acquire) == CANCELED
     }
 
     #[inline]

@@ -16,7 +16,9 @@ use crate::sync::{self, AtomicBool, Mutex};
 pub(crate) struct Relay {
     /// The node is done. Written under the lock of `members`, read without it.
     doomed: AtomicBool,
-    /// So is everything below it.
+    /// So is everything below it, by a deadline. The listeners may still be there.
+    expired: AtomicBool,
+    /// Everything from here down is doomed, and has no listeners left.
     swept: AtomicBool,
     is_merge: bool,
     /// Its key among the children of each parent. Guarded by the lock of its node.
@@ -83,40 +85,70 @@ impl Relay {
     /// Returns the listener unless a sweep took it, for the caller to drop
     /// outside the lock (invariant 6).
     pub(crate) fn unlisten(&self, key: Key) -> Option<Listener> {
-        if self.is_doomed() {
+        if self.is_swept() {
             return None;
         }
         sync::lock(&self.members).listeners.remove(key)
     }
 
     /// Dooms this relay and all below it. Returns their listeners.
-    ///
-    /// It also walks through relays that another sweep has doomed but not yet
-    /// finished: that one may not have reached their children (invariant 2).
     pub(super) fn sweep(&self) -> Vec<Entries<Listener>> {
-        let (mut listeners, mut below) = (Vec::new(), Vec::new());
-        self.doom(&mut listeners, &mut below);
+        let mut listeners = Vec::new();
+        let take = |theirs: &mut Registry<Listener>| {
+            if let Some(taken) = theirs.take_all() {
+                listeners.push(taken); // invariant 4
+            }
+        };
+        self.doom_all(|relay| &relay.swept, take);
+        listeners
+    }
+
+    /// Dooms this relay and all below it, and leaves their listeners where they are,
+    /// so that a mere check runs no user code.
+    ///
+    /// Returns the relays below, for the caller to drop outside its lock (invariant 6).
+    #[cold]
+    pub(super) fn expire(&self) -> Vec<Arc<Relay>> {
+        self.doom_all(|relay| &relay.expired, |_| {})
+    }
+
+    /// Stops at relays that are `finished`, and finishes the rest, which it returns.
+    ///
+    /// It also walks through relays that another walk has doomed but not yet
+    /// finished: that one may not have reached their children (invariant 2).
+    #[inline]
+    fn doom_all(
+        &self,
+        finished: impl Fn(&Relay) -> &AtomicBool,
+        mut visit: impl FnMut(&mut Registry<Listener>),
+    ) -> Vec<Arc<Relay>> {
+        let mut below = Vec::new();
+        if finished(self).load(Acquire) {
+            return below;
+        }
+        self.doom(&mut visit, &mut below);
         let mut merges = BTreeSet::new();
         let (mut children, mut next) = (Vec::new(), 0);
         while let Some(relay) = below.get(next) {
             next += 1;
             // Invariant 7. Only a merge can be reached twice.
             let again = relay.is_merge && !merges.insert(Arc::as_ptr(relay));
-            if !again && !relay.is_swept() {
-                relay.doom(&mut listeners, &mut children);
+            if !again && !finished(relay).load(Acquire) {
+                relay.doom(&mut visit, &mut children);
                 below.append(&mut children);
             }
         }
         for relay in below.iter().map(|relay| &**relay).chain([self]) {
-            relay.swept.store(true, Release);
+            finished(relay).store(true, Release);
         }
-        listeners
+        below
     }
 
-    fn doom(&self, listeners: &mut Vec<Entries<Listener>>, children: &mut Vec<Arc<Relay>>) {
+    #[inline(always)]
+    fn doom(&self, visit: impl FnOnce(&mut Registry<Listener>), children: &mut Vec<Arc<Relay>>) {
         let mut members = sync::lock(&self.members);
         self.doomed.store(true, Release);
-        listeners.extend(members.listeners.take_all()); // invariant 4
+        visit(&mut members.listeners);
         members.children.copy_into(children);
     }
 }

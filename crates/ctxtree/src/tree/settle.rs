@@ -1,8 +1,8 @@
 //! Working out which event ended a node. The invariants cited here are those of `mod.rs`.
 
-use std::sync::atomic::Ordering::Acquire;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
-use super::{CANCELED, EXPIRED, Node};
+use super::{CANCELED, CANCELING, EXPIRED, Node};
 use crate::ending::Ending;
 use crate::error::Error;
 use crate::sync;
@@ -11,8 +11,7 @@ impl Node {
     /// The error of a node that is known to be done.
     pub(super) fn error(&self) -> Error {
         // Without a deadline the error is certain, and only the cause needs settling.
-        let is_canceled = |node: &Node| node.state.load(Acquire) == CANCELED;
-        if is_canceled(self) || self.deadline.is_none() && self.parents().any(is_canceled) {
+        if self.is_canceled() || self.deadline.is_none() && self.parents().any(Node::is_canceled) {
             return Error::Canceled;
         }
         self.settle()
@@ -72,10 +71,26 @@ impl Node {
         }
 
         let earliest = earliest.expect("a done node has an event at or above it");
+        if earliest.kind() == Error::DeadlineExceeded {
+            self.expire();
+        }
         let mut inner = sync::lock(&self.inner);
         if inner.ending.is_none() {
             self.end(&mut inner, earliest); // invariant 3
         }
         Ok(())
+    }
+
+    /// Invariant 2 holds for a deadline too. The clock alone would not tell every
+    /// descendant: a paused runtime and a plain thread read different times.
+    #[cold]
+    #[inline(never)]
+    fn expire(&self) {
+        let inner = sync::lock(&self.inner);
+        if inner.ending.is_none() {
+            self.state.store(CANCELING, Release);
+        }
+        let _below = self.relay.get().map(|relay| relay.expire());
+        drop(inner); // invariant 6
     }
 }

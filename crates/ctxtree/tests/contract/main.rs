@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod causes;
+mod clocks;
 mod deadlines;
 mod grpc_timeout;
 mod probes;
