@@ -201,7 +201,7 @@ fn fanout_life<T: Tree>(count: usize, n: usize) -> Cost {
     each_of(count, repeat(n, life))
 }
 
-async fn job() -> Result<(), Infallible> {
+async fn job() -> Result<(), ctxtree::Error> {
     pending_once().await;
     Ok(())
 }

@@ -14,6 +14,11 @@ fn read_reply(ctx: &Context, mut socket: TcpStream) -> io::Result<Vec<u8>> {
     let closer = socket.try_clone()?;
     let interrupt = ctx.after_done(move || _ = closer.shutdown(Shutdown::Both));
 
+    // On Windows, `shutdown` fails later reads but does not wake one that is blocked.
+    // There this timeout ends it, so even a cancel may take until the deadline.
+    let slack = Duration::from_millis(100);
+    socket.set_read_timeout(ctx.remaining().map(|left| left + slack))?;
+
     let mut reply = Vec::new();
     let result = socket.read_to_end(&mut reply);
     // A shut socket reads like a complete reply, so ask who ended the read.

@@ -12,12 +12,12 @@ struct RequestId(u64);
 
 /// Stands in for a call to another service.
 async fn fetch(ctx: &Context, source: &str, takes_ms: u64) -> anyhow::Result<String> {
-    let call = ctx.run(tokio::time::sleep(Duration::from_millis(takes_ms)));
-    if let Err(error) = call.await {
-        if let (Some(id), Some(cause)) = (ctx.value::<RequestId>(), ctx.cause()) {
+    let call = ctx.sleep(Duration::from_millis(takes_ms));
+    if let Err(cause) = call.with_cause().await {
+        if let Some(id) = ctx.value::<RequestId>() {
             eprintln!("request {}: gave up on {source}: {cause}", id.0);
         }
-        return Err(error).with_context(|| format!("fetching {source}"));
+        return Err(cause).with_context(|| format!("fetching {source}"));
     }
     Ok(source.to_owned())
 }
@@ -30,7 +30,7 @@ async fn page(ctx: &Context) -> anyhow::Result<Vec<String>> {
         let (ctx, _guard) = ctx.with_timeout_cause(Duration::from_millis(50), "it is optional");
         Ok(fetch(&ctx, "offers", 5000).await.ok())
     });
-    Ok(scope.await?.into_iter().flatten().collect())
+    Ok(scope.with_cause().await?.into_iter().flatten().collect())
 }
 
 #[tokio::main]

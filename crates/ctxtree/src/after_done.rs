@@ -1,20 +1,17 @@
 //! Calling a function when a context ends.
 
 use std::fmt;
-use std::thread;
 
-use tokio::runtime::Handle;
-
+use crate::alarm::Watch;
 use crate::context::Context;
-use crate::guard::CancelGuard;
 use crate::listener::Listener;
 use crate::registry::Key;
 use crate::sync;
 use crate::tree::Node;
 use crate::up::Up;
 
-/// Keeps a callback of [`Context::after_done`] registered. Dropping it stops the
-/// callback.
+/// Keeps a callback of [`Context::after_done`] registered. Dropping it is a
+/// [`stop`](Self::stop), which withdraws the callback if the context is still live.
 ///
 /// # Examples
 ///
@@ -29,10 +26,9 @@ use crate::up::Up;
 #[must_use = "dropping the handle stops the callback"]
 pub struct AfterDone {
     /// Whoever takes the listener out of the node decides its fate: a cancel,
-    /// the deadline's watcher, or `stop`. `None` if it ran at once.
+    /// the deadline's alarm, or `stop`. `None` if it ran at once.
     key: Option<Key>,
     node: Up<Node>,
-    watcher: Option<CancelGuard>,
     /// The whole context, since a value may be what feeds it a token's cancel.
     _context: Context,
 }
@@ -40,29 +36,24 @@ pub struct AfterDone {
 impl AfterDone {
     pub(crate) fn new(context: &Context, callback: Box<dyn FnOnce() + Send>) -> AfterDone {
         let node = context.node_or_endless();
-        let listener = Listener::Callback(callback);
         let registered = match node.check(sync::now) {
-            Ok(()) => node.relay().listen(listener),
-            Err(_) => Err(listener),
+            Ok(()) => node.relay().listen(with_alarm(&node, callback)),
+            Err(_) => Err(Listener::Callback(callback)),
         };
-        let key = registered.map_err(Listener::fire).ok();
-        let mut handle = AfterDone {
-            key,
+        AfterDone {
+            key: registered.map_err(Listener::fire).ok(),
             node,
-            watcher: None,
             _context: context.clone(),
-        };
-        if let (Some(key), Some(_)) = (key, context.deadline()) {
-            handle.watcher = Some(watch_deadline(context, handle.node.clone(), key));
         }
-        handle
     }
 
     /// Stops the callback, and returns true if this call is what kept it from
     /// running.
     ///
-    /// False means that it was stopped before, or that it has been set off. It
-    /// may then still be running on another thread, or about to.
+    /// False means that it was stopped before, or that the context is done. The
+    /// callback may then still be running on another thread, or about to. If the
+    /// deadline has passed and nothing has set the callback off yet, this call runs
+    /// it. So do not hold a lock that the callback takes.
     ///
     /// # Examples
     ///
@@ -78,31 +69,28 @@ impl AfterDone {
     /// assert!(!late.stop());
     /// ```
     pub fn stop(&self) -> bool {
-        let callback = self.key.and_then(|key| self.node.relay().unlisten(key));
-        // Only now, or the watcher would wake and find the callback still there.
-        if let Some(watcher) = &self.watcher {
-            watcher.cancel();
+        let Some(key) = self.key else { return false };
+        let too_late = self.node.check(sync::now).is_err();
+        match self.node.relay().unlisten(key) {
+            Some(callback) if too_late => {
+                callback.fire();
+                false
+            }
+            callback => callback.is_some(),
         }
-        callback.is_some()
     }
 }
 
-/// The tree has no timers, so somebody must wait for the deadline. The watcher
-/// ends with the context, or when the returned guard is cancelled.
-fn watch_deadline(context: &Context, node: Up<Node>, key: Key) -> CancelGuard {
-    let (watched, guard) = context.with_cancel();
-    let fire = move || node.relay().unlisten(key).map(Listener::fire);
-    match Handle::try_current() {
-        Ok(runtime) => drop(runtime.spawn(async move {
-            watched.done().await;
-            fire()
-        })),
-        Err(_) => drop(thread::spawn(move || {
-            watched.wait();
-            fire()
-        })),
-    }
-    guard
+/// The callback owns its place in the alarm, and so leaves it when it is run or dropped.
+fn with_alarm(node: &Up<Node>, callback: Box<dyn FnOnce() + Send>) -> Listener {
+    let Some(deadline) = node.deadline() else {
+        return Listener::Callback(callback);
+    };
+    let watch = Watch::new(node.clone(), deadline);
+    Listener::Callback(Box::new(move || {
+        drop(watch);
+        callback();
+    }))
 }
 
 impl Drop for AfterDone {

@@ -1,9 +1,9 @@
 //! Why a context ended.
 
 use std::error::Error as StdError;
-use std::fmt;
 use std::panic::Location;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use crate::error::Error;
 
@@ -52,9 +52,18 @@ impl Reason {
 
 /// Why a context ended, as returned by [`Context::cause`](crate::Context::cause).
 ///
-/// It displays as the error that was given, which is also its
-/// [`source`](StdError::source). With none given, it names the file and line
-/// that created the guard or set the deadline.
+/// It displays as the error that was given, and takes that error's place in a chain
+/// of sources, so a report prints each message once. With none given, it names the
+/// file and line that created the guard or set the deadline.
+///
+/// To return it to your caller in place of the bare [`Error`], use
+/// [`Run::with_cause`](crate::Run::with_cause),
+/// [`Scope::with_cause`](crate::Scope::with_cause) or
+/// [`Context::check_with_cause`](crate::Context::check_with_cause).
+///
+/// The context owns its cause. So an error that is given as a cause must not hold that
+/// context, a descendant or the guard: like any cycle of `Arc`s, they would never be
+/// freed. It may hold `ctx.without_cancel()`, which has the values.
 ///
 /// # Examples
 ///
@@ -93,6 +102,22 @@ impl Cause {
     /// ```
     pub fn kind(&self) -> Error {
         self.kind
+    }
+
+    /// The error that was given, if there was one.
+    ///
+    /// The trait's [`source`](StdError::source), which reports follow, starts one step
+    /// further on, since a cause already displays as this error.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let (ctx, guard) = ctxtree::Context::background().with_cancel();
+    /// guard.cancel_with(std::fmt::Error);
+    /// assert!(ctx.cause().unwrap().source().unwrap().is::<std::fmt::Error>());
+    /// ```
+    pub fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        Some(&***self.reason.error.as_ref()?)
     }
 
     /// The error that was given, if there was one and it is an `E`.
@@ -152,6 +177,13 @@ impl fmt::Debug for Cause {
 
 impl StdError for Cause {
     fn source(&self) -> Option<&(dyn StdError + 'static)> {
-        Some(&***self.reason.error.as_ref()?)
+        Cause::source(self)?.source()
+    }
+}
+
+/// As for an [`Error`], with the cause's message.
+impl From<Cause> for io::Error {
+    fn from(cause: Cause) -> io::Error {
+        io::Error::new(cause.kind.io_kind(), cause)
     }
 }

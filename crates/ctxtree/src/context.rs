@@ -4,7 +4,7 @@ use std::error::Error as StdError;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::time::{Instant, Sleep};
 
 use crate::after_done::AfterDone;
 use crate::cause::{Cause, Reason};
@@ -294,6 +294,21 @@ impl Context {
         node.map_or(Ok(()), |node| node.check(sync::now))
     }
 
+    /// Like [`check`](Self::check), but fails with the [`cause`](Self::cause), so that
+    /// `?` tells the caller why.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let (ctx, guard) = ctxtree::Context::background().with_cancel();
+    /// assert!(ctx.check_with_cause().is_ok());
+    /// guard.cancel_with("the client left");
+    /// assert_eq!(ctx.check_with_cause().unwrap_err().to_string(), "the client left");
+    /// ```
+    pub fn check_with_cause(&self) -> Result<(), Cause> {
+        self.cause().map_or(Ok(()), Err)
+    }
+
     /// Whether [`check`](Self::check) would fail.
     ///
     /// # Examples
@@ -417,12 +432,39 @@ impl Context {
         Done::new(self.node.get())
     }
 
+    /// Like [`done`](Self::done), but the future owns a clone of the context. Use it
+    /// where a future must be `'static`.
+    ///
+    /// # Cancel safety
+    ///
+    /// Cancel safe.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use ctxtree::{Context, Error};
+    ///
+    /// # #[tokio::main(flavor = "current_thread")]
+    /// # async fn main() {
+    /// let (ctx, guard) = Context::background().with_cancel();
+    /// let watcher = tokio::spawn(ctx.done_owned());
+    /// guard.cancel();
+    /// assert_eq!(watcher.await.unwrap(), Error::Canceled);
+    /// # }
+    /// ```
+    pub fn done_owned(&self) -> impl Future<Output = Error> + Send + Sync + use<> {
+        let ctx = self.clone();
+        async move { ctx.done().await }
+    }
+
     /// Runs `future` until it finishes or the context is done.
     ///
     /// The context is checked before each poll, so it wins a tie, and under a done
     /// context the future is never polled. The future is dropped before `run`
     /// returns. A result that the future has returned is never thrown away, even
     /// if the context ended during that poll.
+    ///
+    /// To fail with the context's cause, add [`with_cause`](Run::with_cause).
     ///
     /// # Cancel safety
     ///
@@ -452,6 +494,64 @@ impl Context {
         Run::new(future.into_future(), self.done())
     }
 
+    /// Like [`run`](Self::run), but the future owns a clone of the context, and so can
+    /// be spawned. It does not own the guard: keep that for as long as the task should run.
+    ///
+    /// # Cancel safety
+    ///
+    /// As cancel safe as `future`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use ctxtree::{Context, Error};
+    /// use std::future::pending;
+    ///
+    /// # #[tokio::main(flavor = "current_thread")]
+    /// # async fn main() {
+    /// let (ctx, guard) = Context::background().with_cancel();
+    /// let task = tokio::spawn(ctx.run_owned(pending::<()>()));
+    /// guard.cancel();
+    /// assert_eq!(task.await.unwrap(), Err(Error::Canceled));
+    /// # }
+    /// ```
+    pub fn run_owned<F: IntoFuture>(
+        &self,
+        future: F,
+    ) -> impl Future<Output = Result<F::Output, Error>> + use<F> {
+        let (ctx, future) = (self.clone(), future.into_future());
+        async move { ctx.run(future).await }
+    }
+
+    /// Sleeps for `duration` from now, and fails as soon as the context is done. It is
+    /// [`run`](Self::run) on tokio's `sleep`, so the context wins a tie.
+    ///
+    /// # Cancel safety
+    ///
+    /// Cancel safe, but a new call starts the whole `duration` again.
+    ///
+    /// # Panics
+    ///
+    /// Outside a tokio runtime with timers enabled.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use ctxtree::{Context, Error};
+    /// use std::time::Duration;
+    ///
+    /// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+    /// # async fn main() {
+    /// let (ctx, _guard) = Context::background().with_timeout(Duration::from_secs(3));
+    /// assert_eq!(ctx.sleep(Duration::from_secs(2)).await, Ok(()));
+    /// assert_eq!(ctx.sleep(Duration::from_secs(2)).await, Err(Error::DeadlineExceeded));
+    /// # }
+    /// ```
+    #[track_caller]
+    pub fn sleep(&self, duration: Duration) -> Run<'_, Sleep> {
+        self.run(tokio::time::sleep(duration))
+    }
+
     /// Blocks the thread until the context is done. In a task, use
     /// [`done`](Self::done).
     ///
@@ -473,12 +573,19 @@ impl Context {
     }
 
     /// Calls `f` once when the context is done, unless the handle is stopped or
-    /// dropped first. Use it to interrupt something that knows no contexts.
+    /// dropped while the context is live. Use it to interrupt something that knows no
+    /// contexts.
     ///
     /// `f` runs inside the call that cancels the context, so keep it short. If the
     /// context is already done, it runs at once. For a deadline it runs in a task
     /// of the current runtime, which must have timers enabled and must outlive the
-    /// deadline; outside a runtime, a thread waits in place of the task.
+    /// deadline; outside a runtime, a thread waits in place of the task. Callbacks
+    /// with the same deadline share that task or thread. If the handle is stopped or
+    /// dropped after the deadline and before the task has had its turn, `f` runs there.
+    ///
+    /// A callback may cancel other contexts, whose callbacks then run inside it. Past
+    /// 16 such levels they run after it, but still inside the outermost cancel, so no
+    /// chain overflows the stack.
     ///
     /// `f` runs with no lock held and may use the context. If it panics, the panic
     /// hook reports that and the cancel goes on.

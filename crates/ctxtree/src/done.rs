@@ -8,6 +8,7 @@ use std::time::Duration;
 use pin_project_lite::pin_project;
 use tokio::time::{Sleep, sleep_until};
 
+use crate::cause::Cause;
 use crate::error::Error;
 use crate::listener::Listener;
 use crate::registry::Key;
@@ -64,6 +65,10 @@ impl<'a> Done<'a> {
     #[inline]
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.node.map_or(Ok(()), |node| node.check(sync::now))
+    }
+
+    pub(crate) fn cause(&self) -> Option<Cause> {
+        self.node?.cause()
     }
 
     /// Gives back the waker and the timer, since a finished future may be kept.

@@ -30,6 +30,7 @@ impl Error {
     ///
     /// Follows [`source`](StdError::source), looks inside [`io::Error`], and
     /// takes a [`Cause`] for its [`kind`](Cause::kind). The outermost match wins.
+    /// (Go's `errors.Is` finds neither error in a cause of your own.)
     /// Pass an `anyhow::Error` or a `Box<dyn Error>` as `&*error`.
     ///
     /// It cannot see an error that was turned into text, or one whose wrapper
@@ -69,14 +70,25 @@ impl Error {
             };
         }
     }
+
+    pub(crate) fn io_kind(self) -> io::ErrorKind {
+        match self {
+            Error::Canceled => io::ErrorKind::Other,
+            Error::DeadlineExceeded => io::ErrorKind::TimedOut,
+        }
+    }
+
+    fn message(self) -> &'static str {
+        match self {
+            Error::Canceled => "context canceled",
+            Error::DeadlineExceeded => "context deadline exceeded",
+        }
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Error::Canceled => "context canceled",
-            Error::DeadlineExceeded => "context deadline exceeded",
-        })
+        f.write_str(self.message())
     }
 }
 
@@ -88,10 +100,22 @@ impl StdError for Error {}
 /// which `read_exact` and its kin would retry for ever.
 impl From<Error> for io::Error {
     fn from(error: Error) -> io::Error {
-        let kind = match error {
-            Error::Canceled => io::ErrorKind::Other,
-            Error::DeadlineExceeded => io::ErrorKind::TimedOut,
-        };
-        io::Error::new(kind, error)
+        io::Error::new(error.io_kind(), error)
+    }
+}
+
+/// For a [`Scope`](crate::Scope) whose tasks fail with text.
+#[expect(clippy::from_over_into, reason = "`?` must not turn it into text")]
+impl Into<&'static str> for Error {
+    fn into(self) -> &'static str {
+        self.message()
+    }
+}
+
+/// For a [`Scope`](crate::Scope) whose tasks fail with text.
+#[expect(clippy::from_over_into, reason = "`?` must not turn it into text")]
+impl Into<String> for Error {
+    fn into(self) -> String {
+        self.to_string()
     }
 }

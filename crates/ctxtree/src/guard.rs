@@ -56,7 +56,8 @@ impl CancelGuard {
     }
 
     /// Like [`cancel`](Self::cancel), with an error for
-    /// [`Context::cause`](crate::Context::cause) to show.
+    /// [`Context::cause`](crate::Context::cause) to show. The error must not hold this
+    /// context: see [`Cause`](crate::Cause).
     ///
     /// # Examples
     ///

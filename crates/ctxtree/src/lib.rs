@@ -3,6 +3,7 @@
 #![warn(missing_docs, missing_debug_implementations)]
 
 mod after_done;
+mod alarm;
 mod cause;
 mod context;
 mod debug;
@@ -34,5 +35,5 @@ pub use context::Context;
 pub use done::Done;
 pub use error::Error;
 pub use guard::CancelGuard;
-pub use run::Run;
+pub use run::{Run, RunWithCause};
 pub use scope::Scope;

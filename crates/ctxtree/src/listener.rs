@@ -1,5 +1,7 @@
 //! The user code that a cancel sets off.
 
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Waker;
 
@@ -30,5 +32,31 @@ pub(crate) fn fire(listeners: Vec<Entries<Listener>>) {
             Listener::Callback(_) => callbacks.push(listener),
         }
     }
-    callbacks.into_iter().for_each(Listener::fire);
+    if !callbacks.is_empty() {
+        call(callbacks);
+    }
+}
+
+/// A callback may cancel a context that has callbacks, and so on without end. This
+/// many run one inside the other, and the rest run one after the other.
+const MOST_NESTED: usize = 16;
+
+thread_local! {
+    static NESTED: Cell<usize> = const { Cell::new(0) };
+    /// Empty between cancels. With no destructor, it still works while its thread is ending.
+    static QUEUED: ManuallyDrop<RefCell<Vec<Listener>>> =
+        const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+}
+
+#[inline(never)]
+fn call(mut callbacks: Vec<Listener>) {
+    if NESTED.get() == MOST_NESTED {
+        return QUEUED.with(|queued| queued.borrow_mut().extend(callbacks));
+    }
+    NESTED.set(NESTED.get() + 1);
+    while !callbacks.is_empty() {
+        callbacks.into_iter().for_each(Listener::fire);
+        callbacks = QUEUED.with(|queued| queued.take());
+    }
+    NESTED.set(NESTED.get() - 1);
 }

@@ -6,6 +6,7 @@ use std::task::{self, Poll, ready};
 
 use pin_project_lite::pin_project;
 
+use crate::cause::Cause;
 use crate::done::Done;
 use crate::error::Error;
 
@@ -43,6 +44,31 @@ impl<'a, F> Run<'a, F> {
         let future = Some(future);
         Run { future, done }
     }
+
+    /// Fails with the context's [`Cause`] in place of the bare [`Error`], so that `?`
+    /// tells the caller why. [`Cause::kind`] and [`Error::find`] still give the error.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use ctxtree::{Context, Error};
+    /// use std::{future::pending, time::Duration};
+    ///
+    /// async fn query(ctx: &Context) -> anyhow::Result<String> {
+    ///     let (ctx, _guard) = ctx.with_timeout_cause(Duration::from_secs(1), "the database is slow");
+    ///     Ok(ctx.run(pending()).with_cause().await?)
+    /// }
+    ///
+    /// # #[tokio::main(flavor = "current_thread", start_paused = true)]
+    /// # async fn main() {
+    /// let error = query(&Context::background()).await.unwrap_err();
+    /// assert_eq!(format!("{error:#}"), "the database is slow");
+    /// assert_eq!(Error::find(&*error), Some(Error::DeadlineExceeded));
+    /// # }
+    /// ```
+    pub fn with_cause(self) -> RunWithCause<'a, F> {
+        RunWithCause { run: self }
+    }
 }
 
 impl<F: Future> Future for Run<'_, F> {
@@ -67,5 +93,34 @@ impl<F: Future> Future for Run<'_, F> {
 impl<F> fmt::Debug for Run<'_, F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Run").finish_non_exhaustive()
+    }
+}
+
+pin_project! {
+    /// The future returned by [`Run::with_cause`].
+    ///
+    /// # Cancel safety
+    ///
+    /// As cancel safe as the future inside it.
+    #[must_use = "futures do nothing unless polled"]
+    pub struct RunWithCause<'a, F> {
+        #[pin]
+        run: Run<'a, F>,
+    }
+}
+
+impl<F: Future> Future for RunWithCause<'_, F> {
+    type Output = Result<F::Output, Cause>;
+
+    fn poll(self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Self::Output> {
+        let mut run = self.project().run;
+        let polled = run.as_mut().poll(cx);
+        polled.map_err(|_| run.done.cause().expect("a done context has a cause"))
+    }
+}
+
+impl<F> fmt::Debug for RunWithCause<'_, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RunWithCause").finish_non_exhaustive()
     }
 }

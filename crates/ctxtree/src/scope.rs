@@ -11,7 +11,9 @@ use std::task::Poll;
 use tokio::sync::Semaphore;
 use tokio::task::{JoinError, JoinSet};
 
+use crate::cause::Cause;
 use crate::context::Context;
+use crate::error::Error;
 use crate::guard::CancelGuard;
 
 type Panic = Box<dyn Any + Send>;
@@ -22,6 +24,10 @@ type Panic = Box<dyn Any + Send>;
 /// The first task to fail or panic cancels the scope's context. Awaiting the scope
 /// returns only when all tasks have ended. Dropping it cancels the context and
 /// aborts the tasks, each at its next `.await`; a drop cannot wait for that.
+///
+/// No task starts once the scope's context is done. If a task was skipped for that
+/// reason, or the context had ended before the scope was awaited, the scope fails with
+/// the context's error. So `E` needs `From<ctxtree::Error>`, unless it is a string.
 ///
 /// A cancel is a request. A task sees it through the context that it is given, so
 /// wrap what it waits for in [`Context::run`]. The scope keeps every task's output
@@ -49,6 +55,7 @@ pub struct Scope<T, E> {
     /// Each task returns its place in the order of spawning.
     tasks: JoinSet<(usize, Outcome<T, E>)>,
     outputs: Vec<Option<T>>,
+    skipped: bool,
     error: Option<E>,
     panic: Option<Panic>,
 }
@@ -88,7 +95,7 @@ impl Context {
     }
 
     /// A [`Scope`] that runs at most `limit` tasks at a time. The others wait their
-    /// turn, and never start if a task fails in the meantime.
+    /// turn, and never start if the context ends or a task fails in the meantime.
     ///
     /// # Panics
     ///
@@ -98,14 +105,14 @@ impl Context {
     ///
     /// ```
     /// use std::time::Duration;
-    /// use tokio::time::{Instant, sleep};
+    /// use tokio::time::Instant;
     ///
     /// # #[tokio::main(flavor = "current_thread", start_paused = true)]
     /// # async fn main() {
     /// let start = Instant::now();
     /// let mut scope = ctxtree::Context::background().scope_with_limit(2);
     /// for _ in 0..6 {
-    ///     scope.spawn(|ctx| async move { ctx.run(sleep(Duration::from_secs(1))).await });
+    ///     scope.spawn(|ctx| async move { ctx.sleep(Duration::from_secs(1)).await });
     /// }
     /// scope.await.unwrap();
     /// assert_eq!(start.elapsed(), Duration::from_secs(3));
@@ -129,6 +136,7 @@ impl Context {
             limit,
             tasks: JoinSet::new(),
             outputs: Vec::new(),
+            skipped: false,
             error: None,
             panic: None,
         }
@@ -157,7 +165,10 @@ impl<T: Send + 'static, E: fmt::Display + Send + 'static> Scope<T, E> {
         &self.shared.context
     }
 
-    /// Spawns a task on the current runtime, and gives it the scope's context.
+    /// Spawns a task on the current runtime, and gives it the scope's context. If that
+    /// is done by the task's turn, `task` is dropped and never called.
+    ///
+    /// With the feature `tracing`, the task runs in the span that is current here.
     ///
     /// # Panics
     ///
@@ -184,12 +195,16 @@ impl<T: Send + 'static, E: fmt::Display + Send + 'static> Scope<T, E> {
         }
         let (shared, place) = (self.shared.clone(), self.outputs.len());
         self.outputs.push(None);
-        self.tasks
-            .spawn(async move { (place, shared.supervise(place, task).await) });
+        let task = async move { (place, shared.supervise(place, task).await) };
+        #[cfg(feature = "tracing")]
+        let task = tracing::Instrument::in_current_span(task);
+        self.tasks.spawn(task);
     }
 
     /// Waits until fewer tasks than the limit are unfinished. Call it before each
     /// [`spawn`](Self::spawn) to keep a long input from piling up as waiting tasks.
+    /// Leave the loop when the context is done: the scope then fails, so the rows that
+    /// you left out cannot pass for a success.
     ///
     /// # Cancel safety
     ///
@@ -215,8 +230,14 @@ impl<T: Send + 'static, E: fmt::Display + Send + 'static> Scope<T, E> {
         self.join_until_fewer_than(self.limit).await;
     }
 
-    /// Waits for every task, and returns their outputs in the order of spawning,
-    /// or the first error. `scope.await` does the same.
+    /// Waits for every task, and returns their outputs in the order of spawning.
+    /// `scope.await` does the same.
+    ///
+    /// # Errors
+    ///
+    /// The first error of a task. If there is none, the context's error, provided that a
+    /// task was skipped or the context was already done when this wait began. If it ends
+    /// during the wait, and every task still runs and succeeds, so does the scope.
     ///
     /// # Cancel safety
     ///
@@ -239,15 +260,53 @@ impl<T: Send + 'static, E: fmt::Display + Send + 'static> Scope<T, E> {
     /// assert_eq!(scope.join().await, Ok(vec!["profile", "orders"]));
     /// # }
     /// ```
-    pub async fn join(mut self) -> Result<Vec<T>, E> {
+    pub async fn join(self) -> Result<Vec<T>, E>
+    where
+        Error: Into<E>,
+    {
+        self.finish(|cause| cause.kind().into()).await
+    }
+
+    /// Like [`join`](Self::join), but with the context's [`Cause`] in place of its bare
+    /// error. `E` needs `From<Cause>`.
+    ///
+    /// # Cancel safety
+    ///
+    /// Not cancel safe, as `join` is not.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # #[tokio::main(flavor = "current_thread")]
+    /// # async fn main() {
+    /// let (ctx, guard) = ctxtree::Context::background().with_cancel();
+    /// let mut scope = ctx.scope::<(), anyhow::Error>();
+    /// guard.cancel_with("the client left");
+    /// scope.spawn(|_ctx| async { unreachable!("it never starts") });
+    /// assert_eq!(scope.with_cause().await.unwrap_err().to_string(), "the client left");
+    /// # }
+    /// ```
+    pub async fn with_cause(self) -> Result<Vec<T>, E>
+    where
+        Cause: Into<E>,
+    {
+        self.finish(Cause::into).await
+    }
+
+    async fn finish(mut self, to_error: fn(Cause) -> E) -> Result<Vec<T>, E> {
+        // The owner may have seen this too, and left work unspawned.
+        let ended_early = self.context().is_done();
         self.join_until_fewer_than(1).await;
         if let Some(panic) = self.panic.take() {
             resume_unwind(panic);
         }
-        match self.error.take() {
-            Some(error) => Err(error),
-            None => Ok(self.outputs.drain(..).flatten().collect()),
+        if let Some(error) = self.error.take() {
+            return Err(error);
         }
+        if ended_early || self.skipped {
+            self.context().check_with_cause().map_err(to_error)?;
+        }
+        Ok(self.outputs.drain(..).flatten().collect())
     }
 
     async fn join_until_fewer_than(&mut self, count: usize) {
@@ -270,7 +329,11 @@ impl<T: Send + 'static, E: fmt::Display + Send + 'static> Scope<T, E> {
                 self.error = Some(error);
                 return;
             }
-            Ok((_, Outcome::Returned(Err(_)) | Outcome::Skipped)) => return,
+            Ok((_, Outcome::Returned(Err(_)))) => return,
+            Ok((_, Outcome::Skipped)) => {
+                self.skipped = true;
+                return;
+            }
             Ok((_, Outcome::Panicked(panic))) => panic,
             Err(lost) => Box::new(format!("a task in the scope was lost: {lost}")),
         };
@@ -293,6 +356,9 @@ impl Shared {
             },
             None => None,
         };
+        if self.context.is_done() {
+            return Outcome::Skipped;
+        }
         let mut work = pin!(async {
             let result = task(self.context.clone()).await;
             result.inspect_err(|error| self.fail(place, format_args!("failed: {error}")))
@@ -321,7 +387,10 @@ impl Shared {
 }
 
 /// See [`Scope::join`].
-impl<T: Send + 'static, E: fmt::Display + Send + 'static> IntoFuture for Scope<T, E> {
+impl<T: Send + 'static, E: fmt::Display + Send + 'static> IntoFuture for Scope<T, E>
+where
+    Error: Into<E>,
+{
     type Output = Result<Vec<T>, E>;
     type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send>>;
 

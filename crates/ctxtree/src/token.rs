@@ -1,7 +1,7 @@
 //! The bridge to and from tokio-util's `CancellationToken`.
 
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 use std::task::{self, Wake, Waker};
 
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
@@ -34,22 +34,22 @@ impl Context {
     #[must_use = "this returns a new context, and leaves the old one as it is"]
     pub fn with_token(&self, token: &CancellationToken) -> Context {
         let context = self.with_node(Node::child(&self.node, None, Reason::here(None)));
-        // The token's future is polled once, with a waker that cancels the node.
-        let waker = Waker::from(Arc::new(CancelOnWake(context.node.clone())));
-        let mut cancelled = Box::pin(token.clone().cancelled_owned());
-        let mut cx = task::Context::from_waker(&waker);
-        if cancelled.as_mut().poll(&mut cx).is_ready() {
-            waker.wake();
-        }
-        context.with_value(TokenWatch { _future: cancelled })
+        let watch = Arc::new(TokenWatch {
+            node: context.node.clone(),
+            token: token.clone(),
+            cancelled: Mutex::new(Box::pin(token.clone().cancelled_owned())),
+        });
+        watch.poll();
+        context.with_value(watch)
     }
 
     /// A token that is cancelled when this context is done, for code that takes
     /// one. Needs the feature `tokio-util`.
     ///
     /// The two stay connected while you keep the handle, which is that of an
-    /// [`after_done`](Self::after_done) callback. Cancelling the token does not end
-    /// the context.
+    /// [`after_done`](Self::after_done) callback. If the context is done when the
+    /// handle is dropped, the token is cancelled all the same. Cancelling the token
+    /// does not end the context.
     ///
     /// # Examples
     ///
@@ -75,18 +75,57 @@ impl From<CancellationToken> for Context {
     }
 }
 
-/// As a value, it keeps the waker registered with the token for just as long as
-/// a context could notice.
+/// Does the work of a task that waits for the token, inside the token's own wake-up.
+/// As a value, it stays registered for just as long as a context could notice.
 struct TokenWatch {
-    _future: Pin<Box<WaitForCancellationFutureOwned>>,
+    node: Up<Node>,
+    token: CancellationToken,
+    cancelled: Mutex<Pin<Box<WaitForCancellationFutureOwned>>>,
 }
 
-struct CancelOnWake(Up<Node>);
+impl TokenWatch {
+    fn poll(self: &Arc<Self>) {
+        // If it is locked, this wake-up came during a poll, which registers a waker itself.
+        if let Ok(mut cancelled) = self.cancelled.try_lock() {
+            let waker = Waker::from(Arc::new(PollOnWake(Arc::downgrade(self))));
+            let mut cx = task::Context::from_waker(&waker);
+            let _ = cancelled.as_mut().poll(&mut cx);
+        }
+        // A future may be woken for no reason, so only the token can tell.
+        if self.token.is_cancelled() {
+            let location = self.node.location();
+            let cause = format!("the token given to the context at {location} was cancelled");
+            self.node.cancel(Some(cause.into()));
+        }
+    }
+}
 
-impl Wake for CancelOnWake {
+/// Weak, since the watch owns the future that holds this waker.
+struct PollOnWake(Weak<TokenWatch>);
+
+impl Wake for PollOnWake {
     fn wake(self: Arc<Self>) {
-        let location = self.0.location();
-        let cause = format!("the token given to the context at {location} was cancelled");
-        self.0.cancel(Some(cause.into()));
+        if let Some(watch) = self.0.upgrade() {
+            watch.poll();
+        }
+    }
+}
+
+#[cfg(all(test, not(ctxtree_loom)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wake_up_with_no_cancel_behind_it_ends_nothing() {
+        let token = CancellationToken::new();
+        let ctx = Context::background().with_token(&token);
+        let watch = ctx.value::<Arc<TokenWatch>>().unwrap();
+        // As a wake-up does, this uses up the waker that was registered.
+        *watch.cancelled.lock().unwrap() = Box::pin(token.clone().cancelled_owned());
+        Arc::new(PollOnWake(Arc::downgrade(watch))).wake();
+        assert!(!ctx.is_done());
+
+        token.cancel();
+        assert!(ctx.is_done());
     }
 }

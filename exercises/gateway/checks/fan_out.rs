@@ -1,6 +1,7 @@
 #[path = "../fan_out.rs"]
 mod answer;
 mod client;
+mod fan_out_scope;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;

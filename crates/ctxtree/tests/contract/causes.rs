@@ -1,6 +1,5 @@
 //! Rules 3 and 5, and what `Debug` shows.
 
-use std::error::Error as _;
 use std::io;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::Duration;
@@ -8,7 +7,7 @@ use std::time::Duration;
 use ctxtree::{AfterDone, CancelGuard, Cause, Context, Done, Error, Scope};
 use tokio::time::{Instant, advance};
 
-use crate::probes::{HOUR, SECOND, cause_of};
+use crate::probes::{Counter, HOUR, OnDrop, SECOND, cause_of};
 
 #[test]
 fn the_types_cross_threads() {
@@ -149,6 +148,8 @@ fn the_handles_and_futures_are_named_in_debug() {
         (ctx.done(), ctx.run(async {}), ctx.after_done(|| {}))
     );
     assert_eq!(shown, "(Done { .. }, Run { .. }, AfterDone { .. })");
+    let shown = format!("{:?}", ctx.run(async {}).with_cause());
+    assert_eq!(shown, "RunWithCause { .. }");
 }
 
 #[test]
@@ -158,4 +159,59 @@ fn cause_needs_no_check_before_it() {
     assert!(child.cause().is_none());
     guard.cancel_with("parent");
     assert_eq!(cause_of(&child), "parent");
+}
+
+#[test]
+fn a_report_prints_each_message_of_a_cause_once() {
+    let report = |given: Box<dyn std::error::Error + Send + Sync>| {
+        let (ctx, guard) = Context::background().with_cancel();
+        guard.cancel_with(given);
+        let error = anyhow::Error::new(ctx.cause().unwrap()).context("loading");
+        format!("{error:#}")
+    };
+    assert_eq!(report("too slow".into()), "loading: too slow");
+    let nested = anyhow::Error::new(io::Error::other("disk full")).context("saving");
+    assert_eq!(report(nested.into()), "loading: saving: disk full");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_cause_reaches_the_caller_through_the_question_mark() {
+    async fn query(ctx: &Context, takes: Duration) -> io::Result<()> {
+        let (ctx, _guard) = ctx.with_timeout_cause(SECOND, "the database is slow");
+        ctx.check_with_cause()?;
+        Ok(ctx.sleep(takes).with_cause().await?)
+    }
+    let told = |error: io::Error| (error.to_string(), error.kind(), Error::find(&error));
+    let (ctx, guard) = Context::background().with_cancel();
+    assert!(query(&ctx, SECOND / 2).await.is_ok());
+    assert_eq!(
+        told(query(&ctx, HOUR).await.unwrap_err()),
+        (
+            "the database is slow".into(),
+            io::ErrorKind::TimedOut,
+            Some(Error::DeadlineExceeded)
+        )
+    );
+    guard.cancel_with("the client left");
+    assert_eq!(
+        told(query(&ctx, HOUR).await.unwrap_err()),
+        (
+            "the client left".into(),
+            io::ErrorKind::Other,
+            Some(Error::Canceled)
+        )
+    );
+}
+
+#[test]
+fn a_cause_that_holds_its_contexts_values_or_parent_is_freed() {
+    let drops = Counter::default();
+    let (parent, parent_guard) = Context::background().with_cancel();
+    let (ctx, guard) = parent
+        .with_value(OnDrop::new(drops.callback()))
+        .with_cancel();
+    let held = (ctx.without_cancel(), parent);
+    guard.cancel_with(OnDrop::new(move || drop(held)));
+    drop((ctx, guard, parent_guard));
+    assert_eq!(drops.get(), 1);
 }

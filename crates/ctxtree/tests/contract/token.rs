@@ -78,3 +78,15 @@ async fn a_context_cancels_its_token_at_the_deadline_but_not_the_reverse() {
     token.cancelled().await;
     assert_eq!(ctx.check(), Err(Error::DeadlineExceeded));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_worker_stops_although_its_caller_returns_first_at_the_deadline() {
+    for _ in 0..100 {
+        let (ctx, _guard) = Context::background().with_timeout(SECOND);
+        let (token, _handle) = ctx.to_token();
+        let worker = tokio::spawn(token.cancelled_owned());
+        assert_eq!(ctx.run(worker).await.unwrap_err(), Error::DeadlineExceeded);
+    }
+    tokio::time::sleep(SECOND).await;
+    assert_eq!(alive_tasks(), 0);
+}

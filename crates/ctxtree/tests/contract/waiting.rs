@@ -156,3 +156,30 @@ async fn wait_goes_by_real_time_when_the_clock_is_paused() {
         "what is done is not waited for"
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_owned_forms_outlive_the_handle_that_they_came_from() {
+    let token = tokio_util::sync::CancellationToken::new();
+    let ctx = Context::from(token.clone());
+    let done = tokio::spawn(ctx.done_owned());
+    let [quick, slow] = [SECOND, HOUR].map(|time| tokio::spawn(ctx.run_owned(sleep(time))));
+    drop(ctx);
+    assert_eq!(quick.await.unwrap(), Ok(()));
+    assert!(!done.is_finished());
+    token.cancel();
+    assert_eq!(slow.await.unwrap(), Err(Error::Canceled));
+    assert_eq!(done.await.unwrap(), Error::Canceled);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_sleep_ends_with_its_time_or_the_context() {
+    let (start, (ctx, _guard)) = (Instant::now(), Context::background().with_timeout(HOUR));
+    assert_eq!((ctx.sleep(SECOND).await, start.elapsed()), (Ok(()), SECOND));
+    for time in [Duration::MAX, Duration::ZERO] {
+        let slept = ctx.sleep(time).await;
+        assert_eq!(
+            (slept, start.elapsed()),
+            (Err(Error::DeadlineExceeded), HOUR)
+        );
+    }
+}

@@ -135,3 +135,37 @@ fn many_leaves_that_expire_under_a_live_chain() {
         }
     });
 }
+
+#[test]
+fn a_chain_of_ever_earlier_deadlines_seen_from_either_end() {
+    for from_the_bottom in [true, false] {
+        on_a_small_stack(async move || {
+            let mut chain = vec![Context::background().with_cancel()];
+            for level in 1..DEPTH {
+                let timeout = Duration::from_millis((DEPTH - level) as u64);
+                chain.push(chain[level - 1].0.with_timeout(timeout));
+            }
+            tokio::time::advance(Duration::from_hours(1)).await;
+            let mut timed = Vec::from_iter(&chain[1..]);
+            if from_the_bottom {
+                timed.reverse();
+            }
+            assert!(timed.iter().all(|(ctx, _)| ctx.is_done()));
+        });
+    }
+}
+
+#[test]
+fn a_chain_of_token_bridges() {
+    on_a_small_stack(async || {
+        let (mut ctx, guard) = Context::background().with_cancel();
+        let mut handles = Vec::new();
+        for _ in 0..DEPTH / 10 {
+            let (token, handle) = ctx.to_token();
+            handles.push(handle);
+            ctx = Context::from(token);
+        }
+        guard.cancel();
+        assert!(ctx.is_done());
+    });
+}

@@ -1,10 +1,11 @@
 //! Rule 11: what stays on the heap under a long-lived parent.
 
 use std::pin::pin;
+use std::sync::Mutex;
 use std::task::{self, Waker};
 use std::time::Duration;
 
-use allocation_counter::measure;
+use allocation_counter::{AllocationInfo, measure};
 use ctxtree::Context;
 use tokio::runtime::Builder;
 use tokio_util::sync::CancellationToken;
@@ -17,6 +18,12 @@ struct Newer;
 fn start_waiting(ctx: &Context) {
     let mut cx = task::Context::from_waker(Waker::noop());
     assert!(pin!(ctx.done()).poll(&mut cx).is_pending());
+}
+
+/// What a `Mutex` allocates when it is first locked: nothing on Linux or Windows, and
+/// a pthread mutex on macOS. Each node and each relay has one.
+fn first_lock() -> AllocationInfo {
+    measure(|| drop(Mutex::new(()).lock()))
 }
 
 /// Fills this thread's spares, which belong to no parent, so that they cannot grow.
@@ -124,7 +131,7 @@ fn a_threads_second_request_allocates_only_the_way_down() {
         }
     };
     request();
-    assert_eq!(measure(request).count_total, 1);
+    assert_eq!(measure(request).count_total, 1 + first_lock().count_total);
 }
 
 #[test]
