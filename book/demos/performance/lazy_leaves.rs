@@ -25,6 +25,8 @@ fn main() {
     draw("server", "has a child", || drop(server.with_cancel()));
     let (request, _guard) = server.with_cancel();
     draw("  request", "has a child", || drop(request.with_cancel()));
+    // On macOS a `Mutex` allocates when it is first locked, so lock the request's relay now.
+    drop(request.after_done(|| {}));
 
     let (parse, _guard) = request.with_cancel();
     draw("    parse", "is checked", || assert!(parse.check().is_ok()));

@@ -3,11 +3,15 @@
 use std::io::{self, Read};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::thread;
+use std::time::Duration;
 
 fn connected_pair() -> io::Result<(TcpStream, TcpStream)> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let peer = TcpStream::connect(listener.local_addr()?)?;
-    Ok((listener.accept()?.0, peer))
+    let (socket, _) = listener.accept()?;
+    // On Windows, `shutdown` does not wake a read that is already blocked.
+    socket.set_read_timeout(Some(Duration::from_secs(2)))?;
+    Ok((socket, peer))
 }
 
 // ANCHOR: shown

@@ -15,7 +15,7 @@ const HOUR: Duration = Duration::from_secs(3600);
 async fn main() {
     cancelling().await;
     deadlines().await;
-    causes();
+    causes().await;
     values();
     callbacks();
     groups().await;
@@ -30,6 +30,8 @@ async fn cancelling() {
     let (child, todo) = (child.done().await, Context::todo().check());
     println!("child: {child:?} | parent: {:?}", parent.check());
     println!("todo: {todo:?}");
+    let watcher = tokio::spawn(parent.done_owned());
+    let worker = tokio::spawn(parent.run_owned(pending::<()>()));
 
     let (sender, receiver) = oneshot::channel();
     let both_at_once = async {
@@ -39,6 +41,8 @@ async fn cancelling() {
     let (tie, ()) = tokio::join!(biased; parent.run(receiver), both_at_once);
     println!("dropping the guard cancels: {}", parent.is_done());
     println!("a tie in run gives: {tie:?}");
+    let (watcher, worker) = (watcher.await.unwrap(), worker.await.unwrap());
+    println!("in tasks: {watcher:?} | {worker:?}");
 }
 
 async fn deadlines() {
@@ -47,17 +51,21 @@ async fn deadlines() {
     let inherited = child.deadline() == parent.deadline();
     println!("inherited: {inherited} | budget: {:?}", child.remaining());
 
-    let timed_out = child.run(pending::<()>()).await == Err(Error::DeadlineExceeded);
+    let timed_out = child.sleep(2 * HOUR).await == Err(Error::DeadlineExceeded);
     let mut started = false;
     let _ = child.run(async { started = true }).await;
     println!("timed out: {timed_out} | work started after that: {started}");
 }
 
-fn causes() {
+async fn causes() {
     let root = Context::background();
     let (ctx, guard) = root.with_cancel();
     guard.cancel_with("the client left");
     println!("cause: {}", ctx.cause().unwrap());
+
+    let checked = ctx.check_with_cause().unwrap_err();
+    let ran = ctx.run(pending::<()>()).with_cause().await.unwrap_err();
+    println!("returned: {checked} | {ran} | {:?}", Error::find(&ran));
 
     let wrapped = io::Error::other(ctx.check().unwrap_err());
     let found = Error::find(&wrapped) == Some(Error::Canceled);

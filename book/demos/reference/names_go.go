@@ -41,7 +41,7 @@ func deadlines() {
 	select {
 	case <-brief.Done():
 		fmt.Println("select:", brief.Err())
-	case <-make(chan struct{}):
+	case <-time.After(time.Hour):
 	}
 }
 
@@ -50,6 +50,7 @@ func causes() {
 	ctx, cancelWith := context.WithCancelCause(root)
 	cancelWith(errors.New("the client left"))
 	fmt.Println("cause:", context.Cause(ctx))
+	fmt.Println("the cause is Canceled:", errors.Is(context.Cause(ctx), context.Canceled))
 
 	wrapped := fmt.Errorf("loading: %w", ctx.Err())
 	fmt.Println("wrapped is Canceled:", errors.Is(wrapped, context.Canceled))
@@ -75,13 +76,13 @@ func values() {
 }
 
 func callbacks() {
-	server, shutDown := context.WithCancel(context.Background())
-	work, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	stop := context.AfterFunc(server, cancel)
-	shutDown()
+	server, shutDown := context.WithCancelCause(context.Background())
+	work, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	stop := context.AfterFunc(server, func() { cancel(context.Cause(server)) })
+	shutDown(errors.New("shutting down"))
 	<-work.Done()
-	fmt.Println("merged:", work.Err(), "| stopped in time:", stop())
+	fmt.Println("merged:", work.Err(), "| cause:", context.Cause(work), "| stopped in time:", stop())
 }
 
 func groups() {

@@ -9,7 +9,7 @@ use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::error::Elapsed;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -35,7 +35,8 @@ async fn cancelling() {
     println!("cancelled by a child or a drop: {after_child} | by a clone: {after_clone}");
 
     let token = CancellationToken::new();
-    let guard = token.clone().drop_guard();
+    let guard = token.drop_guard_ref();
+    let worker = tokio::spawn(token.clone().run_until_cancelled_owned(sleep(HOUR)));
     let (sender, receiver) = oneshot::channel();
     let both_at_once = async {
         sender.send("result").unwrap();
@@ -44,6 +45,7 @@ async fn cancelling() {
     let (tie, ()) = tokio::join!(biased; token.run_until_cancelled(receiver), both_at_once);
     println!("dropping the guard cancels: {}", token.is_cancelled());
     println!("a tie in run_until_cancelled gives: {tie:?}");
+    println!("in a task: {:?}", worker.await.unwrap());
 }
 
 async fn deadlines() {
