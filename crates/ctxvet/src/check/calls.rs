@@ -119,8 +119,11 @@ impl Walk<'_> {
 
 /// Whether what this method of a context returns goes on depending on that context.
 fn keeps_context(method: &str) -> bool {
-    let others = ["clone", "to_owned", "into", "merge", "to_token"];
-    method.starts_with("with_") || method.starts_with("scope") || others.contains(&method)
+    let others = ["clone", "into", "merge", "to_token"];
+    method.starts_with("with_")
+        || method.starts_with("scope")
+        || method.ends_with("_owned")
+        || others.contains(&method)
 }
 
 fn returned_by(receiver: Ty, method: &str) -> Ty {

@@ -270,7 +270,14 @@ fn is_result_of_run(mut value: &Expr) -> bool {
     while let Expr::Try(it) = value {
         value = &it.expr;
     }
-    matches!(value, Expr::Await(it) if matches!(&*it.base, Expr::MethodCall(call)
-        if call.method == "run" && call.args.len() == 1
-            && matches!(&call.args[0], Expr::Call(_) | Expr::MethodCall(_))))
+    let Expr::Await(awaited) = value else {
+        return false;
+    };
+    let future = match &*awaited.base {
+        Expr::MethodCall(call) if call.method == "with_cause" => &call.receiver,
+        future => future,
+    };
+    matches!(future, Expr::MethodCall(call)
+        if (call.method == "run" || call.method == "run_owned") && call.args.len() == 1
+            && matches!(&call.args[0], Expr::Call(_) | Expr::MethodCall(_)))
 }

@@ -212,9 +212,8 @@ impl Walk<'_> {
             (Ty::Context, "value") => flow.looks = looks,
             (_, "cancel" | "drop_guard" | "drop_guard_ref") => flow.cancels = true,
             // Most likely a token or a context whose type is not known.
-            (_, "cancelled" | "is_cancelled" | "run_until_cancelled" | "done" | "is_done") => {
-                flow.looks += 1;
-            }
+            (_, "cancelled" | "is_cancelled" | "run_until_cancelled")
+            | (_, "done" | "done_owned" | "is_done" | "check_with_cause") => flow.looks += 1,
             _ => {}
         }
     }
@@ -258,7 +257,7 @@ impl Walk<'_> {
 }
 
 fn is_end(future: &Expr) -> bool {
-    matches!(future, Expr::MethodCall(it) if it.method == "done" || it.method == "cancelled")
+    matches!(future, Expr::MethodCall(it) if ["done", "done_owned", "cancelled"].iter().any(|name| it.method == name))
 }
 
 /// A comparison with a count or a time, or the next of a finite number of things.
