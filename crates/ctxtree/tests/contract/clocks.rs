@@ -13,6 +13,7 @@ const EXPIRED: Result<(), Error> = Err(Error::DeadlineExceeded);
 
 /// `top` and its descendants, some by way of a merge, with the guards that keep them live.
 fn family(top: &Context) -> (Vec<Context>, Vec<ctxtree::CancelGuard>) {
+    // ctxvet: allow(fresh-root) a merge needs a parent that stays live
     let (other, other_guard) = Context::background().with_cancel();
     let (mut contexts, mut guards) = (vec![top.clone()], vec![other_guard]);
     for place in 0..30 {
