@@ -21,7 +21,13 @@ function row(id, state, failure = null) {
 }
 
 function failure(text) {
-    const lesson = { scene: text, expected: text, got: text, hint: `\`${text}\``, output: text };
+    const place = { file: text, line: 7, column: 11, code: `    é.b().await; // ${text}`, label: text };
+    const moments = [
+        { milliseconds: 0, kind: "wait", line: 7, text },
+        { milliseconds: 1500, kind: "deadline", line: 7, text: "the deadline passed" },
+        { milliseconds: 2000, kind: "finish", line: null, text: "it ends" },
+    ];
+    const lesson = { trace: { place, moments }, scene: text, expected: text, got: text, hint: `\`${text}\``, output: text };
     return { check: text, lesson };
 }
 
@@ -84,9 +90,18 @@ test("markup in a lesson stays text, and long lines stay in the box", async (t) 
     const { page, reaches } = await follow(t, exercises, { viewport: PHONE });
     await reaches("failed");
     assert.equal(await page.locator(".state").innerText(), "✗ Not yet: 1 of 4 checks pass");
-    assert.equal((await page.locator(".lesson").textContent()).split(text).length - 1, 6);
+    assert.equal((await page.locator(".lesson").textContent()).split(text).length - 1, 10);
     assert.equal(await page.locator(".lesson :is(img, script)").count(), 0);
     assert.equal(await overflow(page), 0);
+});
+
+test("a trace marks the learner's await, and draws each moment at its time", async (t) => {
+    const { page, reaches } = await follow(t, [row("tree/guard", "failed", failure("it waits"))]);
+    await reaches("failed");
+    assert.equal(await page.locator(".place mark").innerText(), "await");
+    assert.deepEqual(await page.locator(".moments .time").allInnerTexts(), ["0s", "1.5s", "2s"]);
+    const spans = await page.locator(".moment").evaluateAll((all) => all.map(({ style }) => [style.left, style.width]));
+    assert.deepEqual(spans, [["0%", "100%"], ["75%", "0%"], ["100%", "0%"]]);
 });
 
 test("a pass is withdrawn when the loop has another format", async (t) => {

@@ -6,7 +6,7 @@
 (() => {
     /**
      * @typedef {keyof typeof STATES} State
-     * @typedef {Record<"scene" | "expected" | "got" | "hint" | "output", string>} Lesson
+     * @typedef {Record<"scene" | "expected" | "got" | "hint" | "output", string> & {trace: Trace}} Lesson
      * @typedef {{check: string, lesson: Lesson}} Failure
      * @typedef {object} Exercise
      * @property {string} id
@@ -63,7 +63,7 @@
     }
 
     /** @param {Failure} failure */
-    function lessonParts({ check, lesson: { scene, expected, got, hint, output } }) {
+    function lessonParts({ check, lesson: { scene, expected, got, hint, output, trace } }) {
         const facts = Object.entries({ expected, got })
             .filter(([, text]) => text)
             .flatMap(([name, text]) => [
@@ -76,6 +76,7 @@
             newElement("p", {}, newElement("b", {}, "Last lesson: "), newElement("code", {}, check)),
             scene && newElement("p", {}, ...prose(scene)),
             facts.length > 0 && newElement("dl", {}, ...facts),
+            ...traceParts(trace),
             hint && newElement("p", {}, ...prose(hint)),
             output.trim() && printed,
         ].filter((part) => part instanceof Node);

@@ -56,7 +56,10 @@ fn run(arguments: Arguments) -> Result<bool> {
         Some(ColorSetting::Never) => ColorChoice::Never.write_global(),
         Some(ColorSetting::Auto) | None => {}
     }
+    let toolchain = Toolchain::build(&course.root, Profile::Test)?;
+    let grader = Grader::new(&toolchain);
     let report = Report {
+        grader: &grader,
         exercises: &exercises,
         starters: &Starters::load(&course.root)?,
         detail: match no_capture || libtest.nocapture || libtest.show_output {
@@ -65,8 +68,6 @@ fn run(arguments: Arguments) -> Result<bool> {
         },
         most_at_once: libtest.test_threads.unwrap_or(usize::MAX).max(1),
     };
-    let toolchain = Toolchain::build(&course.root, Profile::Test)?;
-    let grader = Grader::new(&toolchain);
     report.advise(&report.grade(|exercise| grader.grade_file(exercise))?)
 }
 

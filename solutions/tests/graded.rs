@@ -5,6 +5,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use grading::catalogue::{Course, Exercise};
+use grading::report::text;
+use grading::starters::Starters;
 use grading::verdict::{Finding, Lesson};
 use grading::{Grader, Profile, Toolchain, files, parallel};
 
@@ -105,4 +107,37 @@ fn on_virtual_time_the_lesson_names_the_real_clock() {
     let tokios = "use tokio::time::{Instant, timeout_at};";
     let lesson = lesson("timeouts/one_deadline", tokios, imports);
     assert!(lesson.hint.contains("`std::time::Instant`"), "{lesson:?}");
+}
+
+#[test]
+fn a_lesson_points_at_the_learners_await_and_tells_what_came_when() {
+    let grader = Grader::new(&COURSE.1);
+    let starters = Starters::load(&COURSE.0.root).unwrap();
+    for (id, parts) in [
+        (
+            "safety/lost_message",
+            &[".await", "^^^^^ cancelled while waiting here"][..],
+        ),
+        (
+            "timeouts/one_deadline",
+            &[
+                "timeout(limit, fetch(mirror)).await",
+                "at 5s  the deadline passed",
+            ],
+        ),
+    ] {
+        let exercise = COURSE.0.select_one(id).unwrap();
+        let verdict = grader
+            .grade(exercise, starters.of(exercise).unwrap().into())
+            .unwrap();
+        let verdict = grader.trace(exercise, verdict).unwrap();
+        let (check, lesson) = verdict.finding.first_failure().unwrap();
+        let shown = text::failure(text::COLUMNS, exercise, check, lesson);
+        let shown = anstream::adapter::strip_str(&shown).to_string();
+        assert!(
+            shown.contains(&format!("--> exercises/{id}.rs:")),
+            "{shown}"
+        );
+        assert!(parts.iter().all(|part| shown.contains(part)), "{shown}");
+    }
 }

@@ -31,6 +31,13 @@ impl Entry {
         (key == self.key).then_some(finding)
     }
 
+    /// Stores it only over the same answer's finding, so someone else's never displaces the learner's.
+    pub fn replace(&self, finding: &Finding) {
+        if self.load().is_some() {
+            self.store(finding);
+        }
+    }
+
     /// A failure that an overloaded machine could have caused must not stick. And a finding that
     /// cannot be stored is only made again.
     pub fn store(&self, finding: &Finding) {

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use crate::parallel;
 use crate::printed::{end_of, last_lines};
 use crate::process::{self, Ending, Finished, Stop};
+use crate::trace::Trace;
 use crate::verdict::{Check, Finding, Lesson, Outcome, Step};
 
 /// A check's own watchdog stops it after 5 s. This is for one whose watchdog cannot run.
@@ -31,6 +32,8 @@ pub struct Checks<'a> {
     /// The hint for a failure on a controlled clock, if the answer uses the real one.
     pub real_clock: Option<&'static str>,
     pub seed: usize,
+    /// The answer's text, if the program has line tables and its checks are to be traced.
+    pub traced: Option<&'a str>,
     pub stop: &'a Stop,
 }
 
@@ -79,12 +82,16 @@ impl Checks<'_> {
         process::run(command, TIME_LIMIT, self.stage, self.stop)
     }
 
-    fn run_one(&self, name: &str) -> Result<Check> {
+    pub fn run_one(&self, name: &str) -> Result<Check> {
         let report = self.stage.join(format!("{name}.report"));
         let unwritable = || format!("cannot write {}", report.display());
         fs::write(&report, "").with_context(unwritable)?;
         let mut command = Command::new(self.program);
         command.arg(name).arg(&report);
+        command.env(
+            "GRADER_EXPLAIN",
+            if self.traced.is_some() { "1" } else { "0" },
+        );
         let finished = self.run(command)?;
 
         let report = fs::read(&report).with_context(unwritable)?;
@@ -116,6 +123,11 @@ impl Checks<'_> {
             },
             _ => explain_crash(finished),
         };
+        let record = |key| records.get(key).copied();
+        match self.traced {
+            Some(answer) => lesson.trace = Trace::parse(record("at"), record("trace"), answer),
+            None => lesson.awaits_trace = records.contains_key("traceable"),
+        }
         // A panic has a message of its own.
         if let Some(hint) = self.real_clock
             && records.contains_key("paused_clock")
@@ -220,6 +232,7 @@ mod tests {
                 answer_file: "",
                 real_clock: None,
                 seed: 0,
+                traced: None,
                 stop: &Stop::default(),
             };
             let mark = |Check { name, outcome, .. }: &Check| match outcome {

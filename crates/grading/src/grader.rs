@@ -1,7 +1,7 @@
 //! From an answer to its verdict.
 
-use std::fs;
 use std::path::PathBuf;
+use std::{fs, mem};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
@@ -15,11 +15,12 @@ use crate::files;
 use crate::process::Stop;
 use crate::source::Source;
 use crate::toolchain::{Compiled, Toolchain};
-use crate::verdict::{Finding, Lesson, Step, Verdict};
+use crate::verdict::{Check, Finding, Lesson, Outcome, Step, Verdict};
 
 /// A file for the compiler: its path relative to the root, and its text.
 type File = (String, String);
 
+const LINE_TABLES: &[&str] = &["-Cdebuginfo=line-tables-only", "-Cstrip=none"];
 const ERRORS_SHOWN: usize = 3;
 /// Few, because a runaway answer takes its limit of memory in each.
 const MOST_CHECKS_AT_ONCE: usize = 2;
@@ -35,13 +36,15 @@ pub struct Grader<'a> {
 
 /// An answer joined to its checks, or what was found on the way there.
 pub enum Prepared {
-    Program {
-        path: PathBuf,
-        stage: TempDir,
-        answer_file: String,
-        real_clock: Option<&'static str>,
-    },
+    Program(Program),
     Decided(Finding),
+}
+
+pub struct Program {
+    path: PathBuf,
+    stage: TempDir,
+    answer_file: String,
+    real_clock: Option<&'static str>,
 }
 
 impl<'a> Grader<'a> {
@@ -71,13 +74,55 @@ impl<'a> Grader<'a> {
 
     /// An exercise's last verdict is remembered until the answer, its checks or a library changes.
     pub fn recall_or_grade(&self, exercise: &Exercise, answer: Answer) -> Result<Verdict> {
-        let files = (answer.text(), self.files_of_checks(exercise)?);
-        let entry = Entry::new(self.toolchain, exercise, files);
+        let entry = self.cache_entry(exercise, &answer)?;
         if let Some(finding) = entry.load() {
             return Ok(Verdict { answer, finding });
         }
         let verdict = self.grade(exercise, answer)?;
         entry.store(&verdict.finding);
+        Ok(verdict)
+    }
+
+    fn cache_entry(&self, exercise: &Exercise, answer: &Answer) -> Result<Entry> {
+        let files = (answer.text(), self.files_of_checks(exercise)?);
+        Ok(Entry::new(self.toolchain, exercise, files))
+    }
+
+    /// Adds the learner's line and a timeline to the first lesson. That takes a second compile, with
+    /// line tables, so it is a step of its own for a lesson that is on show. It changes no outcome.
+    pub fn trace(&self, exercise: &Exercise, mut verdict: Verdict) -> Result<Verdict> {
+        let (Some(text), Finding::Checked(checks)) = (verdict.answer.text(), &mut verdict.finding)
+        else {
+            return Ok(verdict);
+        };
+        let failed = checks
+            .iter_mut()
+            .find(|it| matches!(it.outcome, Outcome::Failed(_)));
+        let Some(Check {
+            name,
+            outcome: Outcome::Failed(lesson),
+            ..
+        }) = failed
+        else {
+            return Ok(verdict);
+        };
+        if !mem::take(&mut lesson.awaits_trace) {
+            return Ok(verdict);
+        }
+        if let Prepared::Program(program) = self.build(exercise, text, LINE_TABLES)? {
+            let checks = Checks {
+                traced: Some(text),
+                ..self.checks(&program)
+            };
+            // Where chance took another turn, the trace would be of another run than the lesson.
+            if let Outcome::Failed(again) = checks.run_one(name)?.outcome
+                && (&again.scene, &again.got) == (&lesson.scene, &lesson.got)
+            {
+                lesson.trace = again.trace;
+            }
+        }
+        self.cache_entry(exercise, &verdict.answer)?
+            .replace(&verdict.finding);
         Ok(verdict)
     }
 
@@ -123,6 +168,10 @@ impl<'a> Grader<'a> {
     /// Builds any text as if it were the learner's file, which is not touched. It works on copies,
     /// so that a save during grading cannot mix two versions.
     pub fn prepare(&self, exercise: &Exercise, answer: &str) -> Result<Prepared> {
+        self.build(exercise, answer, &[])
+    }
+
+    fn build(&self, exercise: &Exercise, answer: &str, options: &[&str]) -> Result<Prepared> {
         if let Some(skipped) = skip(exercise) {
             return Ok(Prepared::Decided(skipped));
         }
@@ -156,16 +205,18 @@ impl<'a> Grader<'a> {
         }
         let main = exercise.checks();
         Ok(
-            match self
-                .toolchain
-                .compile(stage.path(), &[&main], &stage, &self.stop)?
-            {
-                Compiled::Program(path) => Prepared::Program {
+            match self.toolchain.compile(
+                stage.path(),
+                &[&[&*main], options].concat(),
+                &stage,
+                &self.stop,
+            )? {
+                Compiled::Program(path) => Prepared::Program(Program {
                     path,
                     stage,
                     answer_file,
                     real_clock,
-                },
+                }),
                 Compiled::Errors(errors) => {
                     let lesson = explain(errors, exercise);
                     Prepared::Decided(Finding::Refused(Step::Compile, lesson.into()))
@@ -183,20 +234,23 @@ impl<'a> Grader<'a> {
     pub fn run_with_seed(&self, prepared: &Prepared, seed: usize) -> Result<Finding> {
         match prepared {
             Prepared::Decided(finding) => Ok(finding.clone()),
-            Prepared::Program {
-                path,
-                stage,
-                answer_file,
-                real_clock,
-            } => Checks {
-                program: path,
-                stage: stage.path(),
-                answer_file,
-                real_clock: *real_clock,
+            Prepared::Program(program) => Checks {
                 seed,
-                stop: &self.stop,
+                ..self.checks(program)
             }
             .run_all(self.checks_at_once),
+        }
+    }
+
+    fn checks<'b>(&'b self, program: &'b Program) -> Checks<'b> {
+        Checks {
+            program: &program.path,
+            stage: program.stage.path(),
+            answer_file: &program.answer_file,
+            real_clock: program.real_clock,
+            seed: 0,
+            traced: None,
+            stop: &self.stop,
         }
     }
 

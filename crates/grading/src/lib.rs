@@ -20,6 +20,7 @@ pub mod select;
 mod source;
 pub mod starters;
 mod toolchain;
+pub mod trace;
 pub mod verdict;
 
 pub use diagnostic::Diagnostic;

@@ -139,7 +139,8 @@ impl Toolchain {
         Ok(())
     }
 
-    /// Compiles into `stage`. The first of the `arguments` is the main file, relative to `folder`.
+    /// Compiles into `stage`. The first of the `arguments` is the main file, relative to `folder`, and
+    /// the others override the usual options.
     pub fn compile(
         &self,
         folder: &Path,
@@ -153,10 +154,10 @@ impl Toolchain {
         let mut rustc = Command::new(&self.rustc);
         rustc
             .current_dir(folder)
-            .args(arguments)
             .args(["--edition=2024", "--crate-name=program"])
             .args(["--error-format=json", "-Awarnings"])
             .args(["-Cstrip=debuginfo", "-Cembed-bitcode=no"])
+            .args(arguments)
             .arg("-o")
             .arg(&program);
         // Checks reach the answer as `../name.rs`. Messages should give the path that one types.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::answer::Answer;
+use crate::trace::Trace;
 
 /// It is always about the answer. A fault of the machine or of the course is an error instead.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +60,9 @@ pub struct Lesson {
     /// Only the answer can have caused this. A crash, a limit of real time, and a panic or a
     /// compile error in another file can have other causes.
     pub certain: bool,
+    /// [`Grader::trace`](crate::Grader::trace) may be able to fill in `trace`.
+    pub awaits_trace: bool,
+    pub trace: Trace,
 }
 
 impl Lesson {
@@ -91,6 +95,12 @@ impl Step {
 }
 
 impl Verdict {
+    pub fn awaits_trace(&self) -> bool {
+        self.finding
+            .first_failure()
+            .is_some_and(|(_, lesson)| lesson.awaits_trace)
+    }
+
     pub fn status(&self) -> Status {
         match (&self.finding, self.finding.first_failure()) {
             (Finding::Skipped(_), _) => Status::Skipped,

@@ -19,8 +19,14 @@ pub fn check(
     json: bool,
 ) -> Result<bool> {
     let starters = &Starters::load(&course.root)?;
+    let exercises = &course.select(words)?;
+    let submission = answers.map(|folder| Submission::open(course, folder));
+    let submission = submission.transpose()?;
+    let toolchain = Toolchain::build(&course.root, Profile::Course)?;
+    let grader = Grader::new(&toolchain);
     let report = Report {
-        exercises: &course.select(words)?,
+        grader: &grader,
+        exercises,
         starters,
         detail: if json {
             Detail::Nothing
@@ -29,10 +35,6 @@ pub fn check(
         },
         most_at_once: usize::MAX,
     };
-    let submission = answers.map(|folder| Submission::open(course, folder));
-    let submission = submission.transpose()?;
-    let toolchain = Toolchain::build(&course.root, Profile::Course)?;
-    let grader = Grader::new(&toolchain);
     let graded = report.grade(|exercise| match &submission {
         Some(submission) => submission.grade(&grader, exercise),
         None => grader.grade_file(exercise),

@@ -19,14 +19,15 @@ struct Row<'a> {
 }
 
 pub fn list(course: &Course, json: bool) -> Result<bool> {
+    let toolchain = Toolchain::build(&course.root, Profile::Course)?;
+    let grader = Grader::new(&toolchain);
     let report = Report {
+        grader: &grader,
         exercises: &course.select(&[])?,
         starters: &Starters::load(&course.root)?,
         detail: if json { Detail::Nothing } else { Detail::Line },
         most_at_once: usize::MAX,
     };
-    let toolchain = Toolchain::build(&course.root, Profile::Course)?;
-    let grader = Grader::new(&toolchain);
     let graded = report.grade(|exercise| grader.grade_file(exercise))?;
     if json {
         let rows = graded.iter().map(|(exercise, verdict)| Row {

@@ -65,8 +65,8 @@ pub fn run(course: &Course, options: &Options) -> Result<bool> {
             while let Some(effect) = effects.pop_front() {
                 let events = match effect {
                     Effect::Quit => return Ok(true),
-                    Effect::Grade(job) => {
-                        worker.grade(job, state.entries[job.exercise].answer.clone());
+                    Effect::Start(job, task) => {
+                        worker.run(job, task);
                         Vec::new()
                     }
                     Effect::Hint(at) => {

@@ -5,17 +5,16 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::Scope;
 
 use anyhow::Result;
-use grading::answer::Answer;
 use grading::catalogue::Course;
 use grading::process::Stop;
 use grading::verdict::Verdict;
 use grading::{CargoOutput, Grader, Profile, Toolchain};
 
-use super::state::{Event, Job};
+use super::state::{Event, Job, Task};
 
 /// Dropping it stops the run in progress, and ends the thread.
 pub struct Worker {
-    jobs: Sender<(Job, Answer, Stop)>,
+    jobs: Sender<(Job, Task, Stop)>,
     running: Stop,
 }
 
@@ -26,9 +25,9 @@ impl Worker {
         mut toolchain: Toolchain,
         events: Sender<Event>,
     ) -> Worker {
-        let (jobs, queue) = mpsc::channel::<(Job, Answer, Stop)>();
+        let (jobs, queue) = mpsc::channel::<(Job, Task, Stop)>();
         scope.spawn(move || {
-            for (job, answer, stop) in queue {
+            for (job, task, stop) in queue {
                 let mut attempt = || -> Result<Verdict> {
                     loop {
                         if !toolchain.is_intact() {
@@ -38,7 +37,11 @@ impl Worker {
                         }
                         let grader = Grader::alone(&toolchain, stop.clone());
                         let exercise = &course.exercises[job.exercise];
-                        match grader.recall_or_grade(exercise, answer.clone()) {
+                        let graded = match &task {
+                            Task::Grade(answer) => grader.recall_or_grade(exercise, answer.clone()),
+                            Task::Trace(verdict) => grader.trace(exercise, verdict.clone()),
+                        };
+                        match graded {
                             Err(_) if !toolchain.is_intact() => {}
                             graded => return graded,
                         }
@@ -53,9 +56,9 @@ impl Worker {
     }
 
     /// Displaces the run in progress.
-    pub fn grade(&mut self, job: Job, answer: Answer) {
+    pub fn run(&mut self, job: Job, task: Task) {
         mem::take(&mut self.running).ask();
-        let _ = self.jobs.send((job, answer, self.running.clone()));
+        let _ = self.jobs.send((job, task, self.running.clone()));
     }
 }
 

@@ -9,9 +9,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::catalogue::Exercise;
-use crate::parallel;
 use crate::starters::Starters;
-use crate::verdict::Verdict;
+use crate::verdict::{Status, Verdict};
+use crate::{Grader, parallel};
 use text::{COLUMNS, Prints, STRONG};
 
 pub type Graded<'a> = Vec<(&'a Exercise, Verdict)>;
@@ -35,6 +35,7 @@ impl Detail {
 }
 
 pub struct Report<'a> {
+    pub grader: &'a Grader<'a>,
     pub exercises: &'a [&'a Exercise],
     pub starters: &'a Starters,
     pub detail: Detail,
@@ -58,7 +59,11 @@ impl<'a> Report<'a> {
             graded.push((*exercise, verdict));
             Ok(())
         };
-        parallel::in_order_on(self.most_at_once, self.exercises, |it| judge(it), show)?;
+        let judge = |exercise: &&Exercise| match self.detail {
+            Detail::EveryCheck(_) => self.grader.trace(exercise, judge(exercise)?),
+            Detail::Nothing | Detail::Line => judge(exercise),
+        };
+        parallel::in_order_on(self.most_at_once, self.exercises, judge, show)?;
         let tally = text::tally(graded.iter().map(|(_, verdict)| verdict));
         match self.detail {
             Detail::Nothing => {}
@@ -70,15 +75,13 @@ impl<'a> Report<'a> {
 
     /// Says where to go on, and returns whether all are solved.
     pub fn advise(&self, graded: &Graded) -> Result<bool> {
-        let mut failures = graded
+        let Some(position) = graded
             .iter()
-            .enumerate()
-            .filter_map(|(at, (exercise, verdict))| {
-                Some((at, exercise, verdict.finding.first_failure()?))
-            });
-        let Some((position, exercise, (check, lesson))) = failures.next() else {
+            .position(|it| it.1.status() == Status::Unsolved)
+        else {
             return Ok(true);
         };
+        let (exercise, verdict) = &graded[position];
         let is_overview = self.detail == Detail::Line;
         let lead = if position == 0 && is_overview {
             "Start here"
@@ -88,7 +91,10 @@ impl<'a> Report<'a> {
         let title = &exercise.about.title;
         print(format!("\n{STRONG}{lead}: {title}{STRONG:#}\n"))?;
         print(text::directions(exercise) + "\n")?;
-        if is_overview {
+        if is_overview
+            && let verdict = self.grader.trace(exercise, verdict.clone())?
+            && let Some((check, lesson)) = verdict.finding.first_failure()
+        {
             print(text::failure(COLUMNS, exercise, check, lesson) + "\n")?;
         }
         Ok(false)

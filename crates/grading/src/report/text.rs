@@ -5,6 +5,7 @@ use textwrap::Options;
 
 use crate::catalogue::Exercise;
 use crate::printed::last_lines;
+use crate::trace::{Moment, Place};
 use crate::verdict::{Check, Finding, Lesson, Outcome, Status, Verdict};
 
 pub const COLUMNS: usize = 100;
@@ -86,13 +87,54 @@ fn explanation(columns: usize, exercise: &Exercise, check: &str, lesson: &Lesson
         ("  ", &lesson.scene),
         ("  expected  ", &lesson.expected),
         ("  got       ", &lesson.got),
-        ("  ", &lesson.hint),
     ] {
         if !part.is_empty() {
             text += &paragraph(columns, label, part);
         }
     }
+    text.extend(lesson.trace.place.as_ref().map(pointed_at));
+    text += &timeline(&lesson.trace.moments);
+    if !lesson.hint.is_empty() {
+        text += &paragraph(columns, "  ", &lesson.hint);
+    }
     text
+}
+
+/// As rustc shows a line.
+fn pointed_at(
+    Place {
+        file,
+        line,
+        column,
+        code,
+        label,
+    }: &Place,
+) -> String {
+    let before = String::from_iter(code.chars().take(column.saturating_sub(1)));
+    let is_await = code[before.len()..].starts_with("await");
+    let marks = "^".repeat(if is_await { "await".len() } else { 1 });
+    let shown = |text: &str| printable(text.trim_start()).replace('\t', " ");
+    let indent = " ".repeat(textwrap::core::display_width(&shown(&before)));
+    let (code, margin) = (shown(code), " ".repeat(line.to_string().len()));
+    format!(
+        "  {margin}{QUIET}-->{QUIET:#} {file}:{line}:{column}\n  {QUIET}{line} |{QUIET:#} {code}\n  \
+         {margin} {QUIET}|{QUIET:#} {indent}{BAD}{marks} {label}{BAD:#}\n"
+    )
+}
+
+fn timeline(moments: &[Moment]) -> String {
+    let width = moments.iter().map(|it| it.time().len()).max().unwrap_or(0);
+    let row = |moment: &Moment| {
+        let (time, text) = (moment.time(), printable(&moment.text));
+        let line = moment
+            .line
+            .map(|line| format!(" {QUIET}(line {line}){QUIET:#}"));
+        format!(
+            "  {QUIET}at{QUIET:#} {time:>width$}  {text}{}\n",
+            line.unwrap_or_default()
+        )
+    };
+    moments.iter().map(row).collect()
 }
 
 fn quoted(output: &str) -> String {

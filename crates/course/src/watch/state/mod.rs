@@ -43,10 +43,17 @@ pub enum Key {
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     /// Stop the run in progress, and start this one.
-    Grade(Job),
+    Start(Job, Task),
     Hint(usize),
     Reset(usize),
     Quit,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Task {
+    Grade(Answer),
+    /// The verdict is on show already. This adds the learner's line to its lesson.
+    Trace(Verdict),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,6 +122,10 @@ impl Entry {
 
     pub fn status(&self) -> Option<Status> {
         self.current()?.as_ref().ok().map(Verdict::status)
+    }
+
+    pub fn awaiting_trace(&self) -> Option<&Verdict> {
+        self.current()?.as_ref().ok().filter(|it| it.awaits_trace())
     }
 
     pub fn is_done(&self) -> bool {
@@ -274,16 +285,23 @@ impl State {
         let exercise = self.round_from_current().find(|&exercise| {
             let entry = &self.entries[exercise];
             let can_wait = is_installing && entry.is_untouched() && exercise != self.current;
-            entry.current().is_none() && !can_wait
+            let is_on_show = exercise == self.current;
+            (entry.current().is_none() && !can_wait)
+                || (is_on_show && entry.awaiting_trace().is_some())
         })?;
         let may_go_on = |job: Job| job.exercise == exercise || exercise != self.current;
         if self.running.is_some_and(may_go_on) {
             return None;
         }
+        let entry = &self.entries[exercise];
+        let task = match entry.awaiting_trace() {
+            Some(verdict) => Task::Trace(verdict.clone()),
+            None => Task::Grade(entry.answer.clone()),
+        };
         self.jobs_started += 1;
         let number = self.jobs_started;
         self.running = Some(Job { exercise, number });
-        self.running.map(Effect::Grade)
+        self.running.map(|job| Effect::Start(job, task))
     }
 }
 

@@ -1,4 +1,4 @@
-use grading::verdict::{Finding, Step};
+use grading::verdict::{Finding, Lesson, Step};
 
 use super::*;
 
@@ -133,7 +133,7 @@ fn a_key_in_the_list_is_about_the_marked_exercise() {
     assert_eq!(marked(&[Key::Hint]), [Effect::Hint(2)]);
     assert!(matches!(
         marked(&[Key::Rerun])[..],
-        [Effect::Grade(Job { exercise: 2, .. })]
+        [Effect::Start(Job { exercise: 2, .. }, Task::Grade(_))]
     ));
 }
 
@@ -145,4 +145,30 @@ fn other_starters_wait_for_the_install_and_answers_do_not() {
     assert_eq!(settle(&mut state, &[]), [0, 2, 3]);
     state.handle(Event::Book(Book::Failed(String::new())));
     assert_eq!(settle(&mut state, &[]), [1]);
+}
+
+#[test]
+fn only_the_lesson_on_show_is_traced_and_its_verdict_does_not_wait() {
+    let traceable = || {
+        let lesson = Lesson {
+            awaits_trace: true,
+            ..Lesson::default()
+        };
+        let finding = Finding::Refused(Step::Compile, lesson.into());
+        Ok(Verdict {
+            answer: "starter".into(),
+            finding,
+        })
+    };
+    let mut state = start(2, 0);
+    let effects = state.handle(Event::Graded(state.running.unwrap(), traceable()));
+    assert!(matches!(effects[..], [Effect::Start(_, Task::Trace(_))]));
+    assert_eq!(state.entry().status(), Some(Status::Unsolved));
+    state.handle(Event::Graded(state.running.unwrap(), graded(false)));
+    assert_eq!(
+        state.handle(Event::Graded(state.running.unwrap(), traceable())),
+        []
+    );
+    let effects = press(&mut state, &[Key::Next]);
+    assert!(matches!(effects[..], [Effect::Start(_, Task::Trace(_))]));
 }

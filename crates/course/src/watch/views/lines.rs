@@ -32,6 +32,8 @@ impl Lines {
             columns: COLUMNS,
         };
         let when = |is_shown: bool, part: String| if is_shown { part } else { String::new() };
+        // Printed text cannot be amended, so it waits for the lesson's trace.
+        let is_whole = state.entry().awaiting_trace().is_none();
         let is_settled = !state.is_seeking;
         let heading = when(is_settled, format!("\n{}", words.heading()));
         if heading != self.parts[0] {
@@ -41,10 +43,13 @@ impl Lines {
             heading,
             when(is_settled, words.page()),
             words.notice(),
-            when(state.entry().current().is_some(), words.verdict()),
+            when(
+                is_whole && state.entry().current().is_some(),
+                words.verdict(),
+            ),
             words.hints(),
-            words.advice(),
-            when(words.ungraded() == 0, words.progress()),
+            when(is_whole, words.advice()),
+            when(is_whole && words.ungraded() == 0, words.progress()),
         ];
         let mut out = io::stdout().lock();
         for (part, printed) in parts.iter().zip(&self.parts) {
