@@ -58,9 +58,10 @@ pub fn build(
     cargo
         .current_dir(root)
         .args(["build", "--package=exercises", "--lib"])
-        .arg(match profile {
-            Profile::Course => "--profile=course",
-            Profile::Test => "--test=grade",
+        .args(match profile {
+            // `course` has no library. Naming it only gives the others the features that it was built with.
+            Profile::Course => ["--profile=course", "--package=course"],
+            Profile::Test => ["--profile=dev", "--test=grade"],
         })
         .arg("--message-format=json-render-diagnostics")
         .stdin(Stdio::null())

@@ -44,6 +44,8 @@ pub fn run(course: &Course, options: &Options) -> Result<bool> {
     ensure!(!exercises.is_empty(), "the book sets no exercise");
     let starters = Starters::load(root)?;
     let (events, inbox) = mpsc::channel();
+    // First, so that installing mdBook can use whatever the libraries' build leaves idle.
+    let live = (!options.no_book).then(|| book::start(root, options.port, events.clone()));
     let toolchain =
         Toolchain::build_with(root, Profile::Course, CargoOutput::All, &Stop::default())?;
     let answers = saves::watch(course, options.poll, events.clone())?;
@@ -53,7 +55,6 @@ pub fn run(course: &Course, options: &Options) -> Result<bool> {
     #[cfg(unix)]
     input::signals(events.clone())?;
     let mut terminal = Terminal::open(course, events.clone())?;
-    let live = (!options.no_book).then(|| book::start(root, options.port, events.clone()));
 
     let start = last_edited(course, &entries);
     let book = live.as_ref().map_or(Book::Off, |_| Book::Starting);

@@ -99,7 +99,7 @@ impl SmallCourse {
         fs::copy(workspace.join("Cargo.lock"), course.path("Cargo.lock")).unwrap();
         course.write(
             "Cargo.toml",
-            "workspace = { members = ['exercises'], resolver = '3' }\nprofile.course = { inherits = 'dev', debug = false }",
+            "workspace = { members = ['course', 'exercises'], resolver = '3' }\nprofile.course = { inherits = 'dev', debug = false }",
         );
         course.write(
             "exercises/Cargo.toml",
@@ -110,6 +110,11 @@ impl SmallCourse {
             ),
         );
         course.write("exercises/src/lib.rs", "");
+        course.write(
+            "course/Cargo.toml",
+            "package = { name = 'course', edition = '2024' }",
+        );
+        course.write("course/src/main.rs", "");
         course.write("book.toml", "");
         course.write("book/SUMMARY.md", "- [Sums](sums.md)\n");
         let page = "{{#exercise sums/double}}\n{{#exercise sums/twice}}\n";
