@@ -1,9 +1,11 @@
 //! Times one repeat of a passing test, beside the same number of awaits on plain tokio.
+//! Nothing here waits for real time, so processor time is what it takes on an idle machine.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use canceltest::Options;
+use cpu_time::ProcessTime;
 use tokio::runtime::Builder;
 use tokio::sync::Mutex;
 use tokio::task::yield_now;
@@ -54,7 +56,7 @@ fn row(name: &str, awaits: usize, step: impl AsyncFn()) {
 
 fn fastest(work: impl Fn()) -> Duration {
     let time = |_| {
-        let began = Instant::now();
+        let began = ProcessTime::now();
         work();
         began.elapsed()
     };

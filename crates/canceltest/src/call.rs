@@ -7,7 +7,7 @@ use std::task::{Context, Poll};
 use tokio::time::Instant;
 
 use crate::budget::{self, Spending};
-use crate::leftovers::Leftovers;
+use crate::leftovers::{Leftovers, QUIET_TURNS};
 use crate::point::{Moment, Point};
 use crate::run::{Cancel, Means, Run, Tracing, Wait};
 use crate::spy::PollFn;
@@ -27,6 +27,7 @@ pub(crate) struct Call {
     caller: &'static Location<'static>,
     task: Task,
     leftovers: Leftovers,
+    turns_to_skip: usize,
     polls: usize,
     waits_in_tokio: bool,
     is_traced: bool,
@@ -35,6 +36,7 @@ pub(crate) struct Call {
 
 impl Call {
     pub fn new(run: &Run, means: Means, caller: &'static Location<'static>) -> Call {
+        let leftovers = Leftovers::new(run);
         let mut state = run.state();
         state.calls += 1;
         Call {
@@ -43,7 +45,8 @@ impl Call {
             means,
             caller,
             task: Task::default(),
-            leftovers: Leftovers::new(run),
+            leftovers,
+            turns_to_skip: if run.starts_late() { QUIET_TURNS } else { 0 },
             polls: 0,
             waits_in_tokio: false,
             is_traced: false,
@@ -52,6 +55,11 @@ impl Call {
     }
 
     pub fn poll(&mut self, cx: &mut Context, future: PollFn) -> Poll<Event> {
+        if self.turns_to_skip > 0 {
+            self.turns_to_skip -= 1;
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
+        }
         if !self.task.is_due(cx) {
             return Poll::Pending;
         }
@@ -160,6 +168,7 @@ impl Call {
         step.began |= self.polls == 0;
         step.resumed |= self.polls > 0;
         step.waited |= waited;
+        step.spawned_beside_others |= self.leftovers.has_tasks_beside_others();
         step.ready = match step.ready.is_empty() {
             true => ready,
             false => step.ready.start.min(ready.start)..step.ready.end.max(ready.end),

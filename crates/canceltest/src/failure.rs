@@ -170,8 +170,8 @@ impl Source {
         let future = |wait| format!("The future is waiting:\n{}", self.wait(wait));
         let mut parts: Vec<_> = futures.iter().map(future).collect();
         let chains = futures.iter().flat_map(|wait| wait.trace.chains());
-        let shown: Vec<_> = chains.flatten().collect();
-        let is_new = |chain: &Vec<Place>| !shown.contains(&chain[0]);
+        let shown: Vec<_> = chains.flatten().map(|it| (it.file, it.line)).collect();
+        let is_new = |chain: &Vec<Place>| !shown.contains(&(chain[0].file.clone(), chain[0].line));
         if !test.is_empty() && (futures.is_empty() || test.chains().iter().any(is_new)) {
             parts.push(format!("The test is waiting:\n{}", self.trace(test)));
         }

@@ -13,11 +13,14 @@ use std::time::{Duration, Instant};
 use tokio::runtime::{Builder, Handle, RuntimeMetrics};
 use tokio::task::yield_now;
 
+use crate::Clock;
 use crate::failure::Problem;
 use crate::run::Run;
 
 /// How many turns the other tasks get, with none ending, before the rest count as running.
-const QUIET_TURNS: usize = 100;
+pub(crate) const QUIET_TURNS: usize = 100;
+/// The most that a future waits, before it starts, for the threads of finished jobs to exit.
+const EXIT_TIME: Duration = Duration::from_millis(20);
 const NAP: Duration = Duration::from_micros(200);
 
 /// The blocking pool's threads, each of which lives as long as it has a job.
@@ -25,6 +28,8 @@ const NAP: Duration = Duration::from_micros(200);
 pub(crate) struct Threads {
     started: AtomicUsize,
     stopped: AtomicUsize,
+    /// How many had started when they were last given time to exit.
+    waited_for: AtomicUsize,
 }
 
 impl Threads {
@@ -35,6 +40,19 @@ impl Threads {
             // The one hook that runs inside `spawn_blocking`, and so during the future's poll.
             .thread_name_fn(move || format!("blocking-{}", starts.started.fetch_add(1, SeqCst)))
             .on_thread_stop(move || _ = stops.stopped.fetch_add(1, SeqCst));
+    }
+
+    /// The thread of a job that the test has just awaited, such as one of `tokio::fs`, is still
+    /// there. It would take the future's job, or be counted as that job's end.
+    fn let_exit(&self, staying: usize) {
+        let started = self.started.load(SeqCst);
+        if self.waited_for.swap(started, SeqCst) == started {
+            return;
+        }
+        let began = Instant::now();
+        while self.stopped.load(SeqCst) + staying < started && began.elapsed() < EXIT_TIME {
+            thread::sleep(NAP);
+        }
     }
 }
 
@@ -51,6 +69,8 @@ pub(crate) struct Leftovers {
 
 impl Leftovers {
     pub fn new(run: &Run) -> Leftovers {
+        let holds_the_clock = run.0.options.clock == Clock::Frozen;
+        run.0.threads.let_exit(holds_the_clock.into());
         Leftovers {
             run: run.clone(),
             metrics: Handle::current().metrics(),
@@ -78,6 +98,10 @@ impl Leftovers {
         self.tasks += alive.saturating_sub(self.alive);
         self.jobs += started - self.started;
         (self.alive, self.started) = (alive, started);
+    }
+
+    pub fn has_tasks_beside_others(&self) -> bool {
+        0 < self.tasks && self.tasks < self.alive
     }
 
     /// Gives what the future started the chance to end. Virtual time does not move meanwhile.

@@ -194,6 +194,10 @@ impl Options {
         let mut uncancelled = Vec::new();
         explore(&self, &mut |runner, run| {
             let got = runner.run(run, test(&run.cut()))?;
+            // It is there to find leaks. Its other order of tasks may rightly give another result.
+            if run.starts_late() {
+                return Ok(());
+            }
             if run.cancelled().is_none() {
                 add_new(&mut uncancelled, got);
                 return Ok(());

@@ -57,19 +57,21 @@ impl Round {
         let steps = self.steps.as_deref().unwrap_or_default();
         let points = |moment, applies: fn(&Step) -> bool| {
             let polls = steps.iter().enumerate().filter(move |it| applies(it.1));
-            polls.map(move |(poll, _)| Point { poll, moment })
+            polls.map(move |(poll, _)| Point::new(poll, moment))
         };
         self.queue = points(Moment::Waiting, |step| step.waited).collect();
-        self.frontier = self.options.endless.is_none().then(|| Point {
-            poll: self.queue.back().map_or(0, |last| last.poll + 1),
-            moment: Moment::Waiting,
-        });
+        let next = self.queue.back().map_or(0, |last| last.poll + 1);
+        let has_end = self.options.endless.is_none();
+        self.frontier = has_end.then_some(Point::new(next, Moment::Waiting));
         self.queue.extend(self.frontier);
         self.queue.extend(points(Moment::Woken, |it| it.resumed));
         for (poll, step) in steps.iter().enumerate() {
             let moments = step.ready.clone().map(|after| Moment::Ready { after });
             self.queue
-                .extend(moments.map(|moment| Point { poll, moment }));
+                .extend(moments.map(|moment| Point::new(poll, moment)));
+        }
+        if !self.options.allow_tasks && steps.first().is_some_and(|it| it.spawned_beside_others) {
+            self.queue.push_back(Point::LATE);
         }
         if self.options.before_first_poll {
             self.queue.extend(points(Moment::Unpolled, |it| it.began));
@@ -79,7 +81,7 @@ impl Round {
     fn push_frontier(&mut self, reached: Point) {
         let poll = reached.poll + 1;
         let [waiting, woken] =
-            [Moment::Waiting, Moment::Woken].map(|moment| Point { poll, moment });
+            [Moment::Waiting, Moment::Woken].map(|moment| Point::new(poll, moment));
         self.frontier = Some(waiting);
         self.queue.push_front(waiting);
         self.queue.push_back(woken);

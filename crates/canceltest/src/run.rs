@@ -71,6 +71,7 @@ pub(crate) struct Step {
     /// The budgets with which it would stop at an await that is ready.
     pub ready: Range<usize>,
     pub waited: bool,
+    pub spawned_beside_others: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -104,10 +105,9 @@ impl Run {
     }
 
     pub(crate) fn survey(options: Options, tracing: Tracing) -> Run {
-        let last = options.endless.map(|waits| Point {
-            poll: waits - 1,
-            moment: Moment::Waiting,
-        });
+        let last = options
+            .endless
+            .map(|waits| Point::new(waits - 1, Moment::Waiting));
         Run(Arc::new(Shared {
             is_survey: true,
             ..Shared::new(options, last, tracing)
@@ -142,6 +142,10 @@ impl Run {
 
     pub(crate) fn point(&self) -> Option<Point> {
         self.0.point
+    }
+
+    pub(crate) fn starts_late(&self) -> bool {
+        self.0.point == Some(Point::LATE)
     }
 
     /// No code of the test's runs under this lock.

@@ -80,6 +80,14 @@ fn a_hang_after_the_cancel_names_both_lines() {
 }
 
 #[test]
+fn a_hang_in_the_future_is_told_once() {
+    let (_sender, receiver) = tokio::sync::watch::channel(());
+    let test = async |cut: &Cut| _ = cut.run(async { receiver.clone().changed().await }).await;
+    let message = fails_at("changed()", "hangs", || IMPATIENT.every_await(test));
+    assert_eq!(lines_after("-->", &message).len(), 1, "{message}");
+}
+
+#[test]
 fn a_slow_poll_is_no_hang() {
     IMPATIENT.every_await(async |cut| {
         if cut.run(yield_now()).await.is_some() {

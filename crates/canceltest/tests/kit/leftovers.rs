@@ -4,7 +4,7 @@ use std::future::pending;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use canceltest::{Clock, Cut, every_await};
+use canceltest::{Clock, Cut, Options, every_await};
 use tokio::task::{JoinSet, spawn_blocking, yield_now};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -29,6 +29,12 @@ fn a_task_is_found_however_the_future_is_run_and_whatever_else_runs() {
             sleep(secs(60)).await;
         })
     });
+    let beside_a_brief_task = async |cut: &Cut| {
+        tokio::spawn(yield_now());
+        cut.run(detaches()).await;
+    };
+    left(&|| every_await(beside_a_brief_task));
+    left(&|| ONCE.replay("0-late").every_await(beside_a_brief_task));
     let allowed = ONCE.allow_tasks();
     allowed.every_await(async |cut| _ = cut.run(detaches()).await);
 }
@@ -74,6 +80,9 @@ fn the_tests_own_tasks_are_not_blamed() {
 #[test]
 fn a_blocking_job_is_found_on_every_clock() {
     let test = async |cut: &Cut| {
+        spawn_blocking(|| "the test's own job is over")
+            .await
+            .unwrap();
         let (_release, released) = mpsc::channel::<()>();
         let work = async {
             spawn_blocking(move || released.recv());
@@ -81,13 +90,13 @@ fn a_blocking_job_is_found_on_every_clock() {
         };
         cut.run(work).await;
     };
-    let brief = ONCE.grace(Duration::from_millis(10));
+    let brief = Options::new().repeats(32).grace(Duration::from_millis(10));
     for clock in [Clock::Virtual, Clock::Frozen, Clock::Real] {
         fails_at("yield_now()", "1 blocking job", || {
             brief.clock(clock).every_await(test)
         });
     }
-    brief.allow_blocking_jobs().every_await(test);
+    ONCE.allow_blocking_jobs().every_await(test);
 }
 
 #[test]
