@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::future::poll_fn;
 use std::ops::Range;
 use std::panic::Location;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Poll, Waker};
 
@@ -28,6 +28,7 @@ pub(crate) struct Shared {
     pub tracing: Tracing,
     /// Rises whenever the test, or a future under its `Cut`, does something.
     pub activity: AtomicUsize,
+    pub unseen_ticks: AtomicU32,
     /// Of all futures under the `Cut`.
     pub polls: AtomicUsize,
     pub waits: AtomicUsize,
@@ -57,9 +58,7 @@ pub(crate) struct State {
     pub test_waits: Trace,
     pub leftovers: Option<Problem>,
     pub overran: bool,
-    /// The activity at which the watchdog lost patience.
-    pub stalled_at: Option<usize>,
-    /// Woken when either of the last two is set.
+    /// Woken by an overrun, and by each tick of the watchdog.
     pub supervisor: Option<Waker>,
 }
 
@@ -162,6 +161,7 @@ impl Shared {
             is_survey: false,
             tracing,
             activity: AtomicUsize::new(0),
+            unseen_ticks: AtomicU32::new(0),
             polls: AtomicUsize::new(0),
             waits: AtomicUsize::new(0),
             threads: Arc::default(),

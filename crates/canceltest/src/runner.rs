@@ -12,9 +12,11 @@ use tokio::runtime::Builder;
 use crate::Options;
 use crate::clock::block_on;
 use crate::failure::Problem;
-use crate::run::{Run, Tracing, Wait};
+use crate::run::{Run, Tracing};
+use crate::spy::PollFn;
+use crate::task::Task;
 use crate::trace::Trace;
-use crate::watchdog::Watchdog;
+use crate::watchdog::{TICKS, Watchdog};
 
 /// The test's own waits are not cut, so it may have this many times the limit.
 const TEST_ALLOWANCE: usize = 10;
@@ -58,49 +60,88 @@ async fn supervise(
     run: &Run,
     mut test: Pin<Box<dyn Future<Output = ()> + '_>>,
 ) -> Result<(), Problem> {
-    let limit = run.0.options.limit.max(Options::new().limit);
-    let most_polls = limit.saturating_mul(TEST_ALLOWANCE);
-    let mut polls = 0;
-    let result = poll_fn(|cx| {
-        let activity = run.0.activity.fetch_add(1, Relaxed);
-        let mut state = run.state();
-        if polls == 0 {
-            state.supervisor = Some(cx.waker().clone());
-        }
-        let is_endless = state.overran || polls > most_polls;
-        if is_endless || state.stalled_at == Some(activity) {
-            let futures: Vec<Wait> = state.waiting.values().cloned().collect();
-            let test = state.test_waits.clone();
-            return Poll::Ready(Err(match is_endless {
-                true => Problem::Endless { futures, test },
-                false => Problem::Hang { futures, test },
-            }));
-        }
-        drop(state);
-        let is_traced = run.0.tracing == Tracing::Always || polls == most_polls;
-        polls += 1;
-        let poll = catch_unwind(AssertUnwindSafe(|| match is_traced {
-            true => poll_traced(run, cx, test.as_mut()),
-            false => test.as_mut().poll(cx),
-        }));
-        // A slow poll is no hang, whatever the watchdog thought during it.
-        run.0.activity.fetch_add(1, Relaxed);
-        poll.map_err(panicked)?.map(Ok)
-    })
-    .await;
+    let mut supervisor = Supervisor::new(run);
+    let result = poll_fn(|cx| supervisor.poll(cx, &mut |cx| test.as_mut().poll(cx))).await;
     // A destructor that panics in a test that was given up says less than the reason for that.
     let _ = catch_unwind(AssertUnwindSafe(|| drop(test)));
     result
 }
 
-fn poll_traced(
-    run: &Run,
-    cx: &mut Context,
-    mut test: Pin<&mut (dyn Future<Output = ()> + '_)>,
-) -> Poll<()> {
-    let (poll, trace) = Trace::capture(cx, &mut |cx| test.as_mut().poll(cx));
-    run.state().test_waits = trace;
-    poll
+struct Supervisor<'a> {
+    run: &'a Run,
+    task: Task,
+    polls: usize,
+    most_polls: usize,
+    activity: usize,
+    quiet_ticks: u32,
+}
+
+impl Supervisor<'_> {
+    fn new(run: &Run) -> Supervisor<'_> {
+        let limit = run.0.options.limit.max(Options::new().limit);
+        Supervisor {
+            run,
+            task: Task::default(),
+            polls: 0,
+            most_polls: limit.saturating_mul(TEST_ALLOWANCE),
+            activity: 0,
+            quiet_ticks: 0,
+        }
+    }
+
+    fn poll(&mut self, cx: &mut Context, test: PollFn) -> Poll<Result<(), Problem>> {
+        let run = self.run;
+        if self.polls == 0 {
+            run.state().supervisor = Some(cx.waker().clone());
+        }
+        let is_due = self.task.is_due(cx);
+        if is_due {
+            run.0.activity.fetch_add(1, Relaxed);
+        }
+        let has_ticked = run.0.unseen_ticks.swap(0, Relaxed) > 0;
+        if has_ticked {
+            self.count_tick();
+        }
+        if has_ticked || !is_due || self.polls > self.most_polls {
+            self.check()?;
+        }
+        if !is_due {
+            return Poll::Pending;
+        }
+        let is_traced = run.0.tracing == Tracing::Always || self.polls == self.most_polls;
+        self.polls += 1;
+        let mut traced = |cx: &mut Context| {
+            if !is_traced {
+                return test(cx);
+            }
+            let (poll, trace) = Trace::capture(cx, test);
+            run.state().test_waits = trace;
+            poll
+        };
+        let poll = catch_unwind(AssertUnwindSafe(|| self.task.poll(&mut traced)));
+        poll.map_err(panicked)?.map(Ok)
+    }
+
+    fn count_tick(&mut self) {
+        let activity = self.run.0.activity.load(Relaxed);
+        let is_quiet = activity == self.activity;
+        self.quiet_ticks = if is_quiet { self.quiet_ticks + 1 } else { 0 };
+        self.activity = activity;
+    }
+
+    fn check(&self) -> Result<(), Problem> {
+        let state = self.run.state();
+        let is_endless = state.overran || self.polls > self.most_polls;
+        if !is_endless && self.quiet_ticks < TICKS {
+            return Ok(());
+        }
+        let futures = state.waiting.values().cloned().collect();
+        let test = state.test_waits.clone();
+        Err(match is_endless {
+            true => Problem::Endless { futures, test },
+            false => Problem::Hang { futures, test },
+        })
+    }
 }
 
 fn panicked(payload: Box<dyn Any + Send>) -> Problem {

@@ -1,4 +1,4 @@
-//! Notices a run that has stopped moving.
+//! Wakes a run at intervals, so that it can notice that nothing else does.
 //!
 //! It uses a thread and real time. A timer on the virtual clock would fire at once beside a socket
 //! or a child process, which is still going to answer.
@@ -12,8 +12,9 @@ use std::time::Duration;
 
 use crate::run::Run;
 
-/// Counting naps, not reading the clock, keeps a suspended machine from failing a test.
-const NAPS: u32 = 20;
+/// The patience is this many ticks. A run counts those that it gets to see, and does not read the
+/// clock, so a crowded or suspended machine is not taken for a hang.
+pub(crate) const TICKS: u32 = 20;
 
 pub(crate) struct Watchdog {
     current: Arc<Mutex<Option<Run>>>,
@@ -27,25 +28,18 @@ impl Watchdog {
         let watched = current.clone();
         let test = thread::current().name().unwrap_or("a test").to_owned();
         thread::spawn(move || {
-            let (mut last, mut quiet_naps) = (None::<(Run, usize)>, 0);
-            while stopped.recv_timeout(patience / NAPS) == Err(RecvTimeoutError::Timeout) {
+            while stopped.recv_timeout(patience / TICKS) == Err(RecvTimeoutError::Timeout) {
                 let Some(run) = watched.lock().unwrap().clone() else {
                     continue;
                 };
-                let activity = run.0.activity.load(Relaxed);
-                let is_same = |(was, at): (Run, _)| Arc::ptr_eq(&was.0, &run.0) && at == activity;
-                let is_quiet = last.replace((run.clone(), activity)).is_some_and(is_same);
-                quiet_naps = if is_quiet { quiet_naps + 1 } else { 0 };
-                if quiet_naps == NAPS {
-                    let mut state = run.state();
-                    state.stalled_at = Some(activity);
-                    state.wake_supervisor();
-                } else if quiet_naps == 2 * NAPS {
+                let unseen = run.0.unseen_ticks.fetch_add(1, Relaxed);
+                run.state().wake_supervisor();
+                if unseen == 4 * TICKS {
                     // Not `eprintln!`, whose output is held back until the test ends.
                     let _ = writeln!(
                         io::stderr(),
-                        "canceltest: {test} blocks its thread, in a loop with no await or on a \
-                         lock of std's, so it cannot be stopped"
+                        "canceltest: {test} is blocking its thread. If that is a loop with no await \
+                         or a deadlock on a lock of std's, it cannot be stopped."
                     );
                 }
             }

@@ -88,11 +88,13 @@ fn a_hang_in_the_future_is_told_once() {
 }
 
 #[test]
-fn a_slow_poll_is_no_hang() {
+fn a_thread_that_is_held_up_does_not_hang() {
+    let hold_up = || thread::sleep(Duration::from_millis(130));
     IMPATIENT.every_await(async |cut| {
         if cut.run(yield_now()).await.is_some() {
-            thread::sleep(Duration::from_millis(150));
-            yield_now().await;
+            hold_up();
+            tokio::spawn(async move { hold_up() });
+            sleep(secs(1)).await;
         }
     });
 }
