@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::future::poll_fn;
 use std::ops::Range;
 use std::panic::Location;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Poll, Waker};
 
@@ -28,6 +28,7 @@ pub(crate) struct Shared {
     pub tracing: Tracing,
     /// Rises whenever the test, or a future under its `Cut`, does something.
     pub activity: AtomicUsize,
+    pub unseen_ticks: AtomicU32,
     /// Of all futures under the `Cut`.
     pub polls: AtomicUsize,
     pub waits: AtomicUsize,
@@ -57,9 +58,7 @@ pub(crate) struct State {
     pub test_waits: Trace,
     pub leftovers: Option<Problem>,
     pub overran: bool,
-    /// The activity at which the watchdog lost patience.
-    pub stalled_at: Option<usize>,
-    /// Woken when either of the last two is set.
+    /// Woken by an overrun, and by each tick of the watchdog.
     pub supervisor: Option<Waker>,
 }
 
@@ -71,6 +70,7 @@ pub(crate) struct Step {
     /// The budgets with which it would stop at an await that is ready.
     pub ready: Range<usize>,
     pub waited: bool,
+    pub spawned_beside_others: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -104,10 +104,9 @@ impl Run {
     }
 
     pub(crate) fn survey(options: Options, tracing: Tracing) -> Run {
-        let last = options.endless.map(|waits| Point {
-            poll: waits - 1,
-            moment: Moment::Waiting,
-        });
+        let last = options
+            .endless
+            .map(|waits| Point::new(waits - 1, Moment::Waiting));
         Run(Arc::new(Shared {
             is_survey: true,
             ..Shared::new(options, last, tracing)
@@ -144,6 +143,10 @@ impl Run {
         self.0.point
     }
 
+    pub(crate) fn starts_late(&self) -> bool {
+        self.0.point == Some(Point::LATE)
+    }
+
     /// No code of the test's runs under this lock.
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
         self.0.state.lock().unwrap()
@@ -158,6 +161,7 @@ impl Shared {
             is_survey: false,
             tracing,
             activity: AtomicUsize::new(0),
+            unseen_ticks: AtomicU32::new(0),
             polls: AtomicUsize::new(0),
             waits: AtomicUsize::new(0),
             threads: Arc::default(),
