@@ -39,7 +39,7 @@ pub async fn serve(
         let _ = stopped.await;
         sleep(GRACE).await;
         shutdown.cancel();
-        // A cancel only asks. The handlers need time to respond, and one may never look.
+        // The handlers need time to respond, and a stalled client may never finish.
         sleep(CLEAN_UP).await;
     };
     tokio::select! {

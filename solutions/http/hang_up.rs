@@ -29,7 +29,7 @@ pub async fn preview(
     // The body comes first: hyper cannot see the end of a connection that it is not reading.
     let document = ctx.run(to_bytes(body, MAX_BYTES)).await?;
     let document = document.map_err(|_| StatusCode::BAD_REQUEST)?;
-    // A disconnect would drop this wait, but a time limit only ends the context.
+    // A disconnect would drop this wait, but a time limit would drop it only after the wind-down.
     let slot = ctx.run(farm.slots.clone().acquire_owned()).await?;
     let slot = slot.expect("the semaphore is never closed");
 

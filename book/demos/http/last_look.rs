@@ -23,7 +23,7 @@ impl Drop for LogGuard {
     fn drop(&mut self) {
         let end = RequestEnd::of(&self.ctx);
         let panicking = std::thread::panicking();
-        println!("{:<22} {end:?}, panicking: {panicking}", self.path);
+        println!("{:<17} {end:?}, panicking: {panicking}", self.path);
     }
 }
 
@@ -47,7 +47,7 @@ fn main() {
             ("/responds", 2),
             ("/panics", 2),
             ("/client-leaves", 2),
-            ("/leaves-after-deadline", 6),
+            ("/ignores-deadline", 6),
         ] {
             let client = server.get(path).await;
             wait(secs(patience)).await;

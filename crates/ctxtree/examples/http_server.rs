@@ -1,7 +1,7 @@
 //! An axum server whose handlers stop when the client leaves, the time is up, or
 //! Ctrl-C's grace period runs out.
 //!
-//! `cargo run -p ctxtree --features axum --example http_server [PORT]`, then try:
+//! `cargo run -p ctxtree --features serve,tracing --example http_server [PORT]`, then try:
 //!
 //! ```text
 //! curl localhost:3000/work/1
@@ -16,13 +16,13 @@ use std::time::Duration;
 use anyhow::Context as _;
 use axum::extract::{Path, Request};
 use axum::{Router, middleware, routing::get};
-use ctxtree::server::ContextLayer;
+use ctxtree::server::{CleanUp, ContextLayer};
 use ctxtree::{Context, Error};
 use tokio::net::TcpListener;
-use tokio::time::sleep;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const GRACE: Duration = Duration::from_secs(2);
+const CLEAN_UP: Duration = Duration::from_secs(1);
 
 struct RequestId(u64);
 
@@ -34,21 +34,17 @@ async fn add_request_id(ctx: Context, mut request: Request) -> Request {
 }
 
 async fn work(ctx: Context, Path(seconds): Path<u64>) -> Result<&'static str, Error> {
-    // A task outlives the handler, which a disconnect drops without a word.
-    tokio::spawn(log_the_end(ctx.clone()));
-    ctx.run(sleep(Duration::from_secs(seconds))).await?;
+    // A line after the `?` would not run if the client left. This does.
+    let _release = CleanUp::new(&ctx, CLEAN_UP, async |ctx| {
+        tracing::info!(id = ctx.value::<RequestId>().map(|id| id.0), "cleaned up");
+    });
+    ctx.sleep(Duration::from_secs(seconds)).await?;
     Ok("done\n")
-}
-
-async fn log_the_end(ctx: Context) {
-    ctx.done().await;
-    if let (Some(id), Some(cause)) = (ctx.value::<RequestId>(), ctx.cause()) {
-        println!("request {}: {cause}", id.0);
-    }
 }
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
+    tracing_subscriber::fmt().init();
     let port = std::env::args()
         .nth(1)
         .map_or(Ok(3000), |port| port.parse());
@@ -65,11 +61,8 @@ async fn main() -> anyhow::Result<()> {
         .layer(middleware::map_request(add_request_id))
         .layer(layer);
 
-    let serve = axum::serve(listener, app).with_graceful_shutdown(async move {
-        tokio::signal::ctrl_c()
-            .await
-            .expect("cannot listen for Ctrl-C");
-        shutdown.cancel_after(GRACE);
-    });
-    Ok(serve.await?)
+    let stop = tokio::signal::ctrl_c();
+    let stopped = shutdown.serve(listener, app, stop, GRACE).await;
+    println!("stopped: {stopped:?}");
+    Ok(())
 }

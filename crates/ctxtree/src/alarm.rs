@@ -38,7 +38,7 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    /// Arranges for the listeners of `node` to fire at `deadline`, which is its own.
+    /// Arranges for the listeners of `node` to fire when its `deadline` passes.
     pub(crate) fn new(node: Up<Node>, deadline: Instant) -> Watch {
         let runtime = Handle::try_current().ok();
         let id = (runtime.as_ref().map(Handle::id), deadline);
@@ -93,8 +93,8 @@ fn ring(id: AlarmId, timer_ended_by: Error) {
 fn remove(alarms: &mut Alarms, id: AlarmId) -> Option<Alarm> {
     let alarm = alarms.remove(&id);
     // A burst's memory goes back, in steps that are far enough apart to be cheap.
-    if alarms.len() * 4 <= alarms.capacity() {
-        alarms.shrink_to(alarms.len() * 2);
+    if alarms.len() <= alarms.capacity() / 4 {
+        alarms.shrink_to_fit();
     }
     alarm
 }
@@ -117,6 +117,8 @@ mod tests {
         }));
         let capacity = || lock().capacity();
         assert!(capacity() >= 10_000);
+        burst.truncate(5_000);
+        assert!(capacity() >= 8_000, "it shrinks only in large steps");
         burst.truncate(1);
         assert!(capacity() < 10, "{}", capacity());
     }

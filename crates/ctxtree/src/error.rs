@@ -57,6 +57,10 @@ impl Error {
             if let Some(cause) = error.downcast_ref::<Cause>() {
                 return Some(cause.kind());
             }
+            #[cfg(feature = "tonic")]
+            if error.is::<tonic::Status>() {
+                return crate::status::stands_for(error);
+            }
             // These wrappers answer `source` with their content's source, which
             // skips the content itself.
             error = if let Some(io) = error.downcast_ref::<io::Error>() {

@@ -144,7 +144,8 @@ pub fn read(headers: &HeaderMap) -> Result<Option<Duration>, Malformed> {
 }
 
 /// Puts the time that `ctx` has left in the headers of an outgoing call. Without a
-/// deadline it removes the header.
+/// deadline it removes the header. It never writes zero, which some proxies read as
+/// no limit. [`ClientLayer`](crate::client::ClientLayer) calls this for you.
 ///
 /// # Errors
 ///
@@ -166,8 +167,10 @@ pub fn read(headers: &HeaderMap) -> Result<Option<Duration>, Malformed> {
 /// ```
 #[cfg(feature = "tower")]
 pub fn write(ctx: &crate::Context, headers: &mut HeaderMap) -> Result<(), crate::Error> {
+    // In this order: if no time was left, the check fails, and zero is never sent.
+    let remaining = ctx.remaining();
     ctx.check()?;
-    match ctx.remaining().map(format).map(HeaderValue::try_from) {
+    match remaining.map(format).map(HeaderValue::try_from) {
         Some(value) => headers.insert(HEADER, value.expect("digits and a letter are valid")),
         None => headers.remove(HEADER),
     };

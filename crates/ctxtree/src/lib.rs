@@ -4,12 +4,18 @@
 
 mod after_done;
 mod alarm;
+#[cfg(feature = "stream")]
+mod bounded;
 mod cause;
+#[cfg(feature = "tower")]
+pub mod client;
 mod context;
 mod debug;
 mod done;
 mod ending;
 mod error;
+#[cfg(feature = "tower")]
+mod grpc;
 pub mod grpc_timeout;
 mod guard;
 mod listener;
@@ -21,6 +27,8 @@ mod scope;
 #[cfg(feature = "tower")]
 pub mod server;
 mod spares;
+#[cfg(feature = "tonic")]
+mod status;
 mod sync;
 #[cfg(feature = "tokio-util")]
 mod token;
@@ -28,8 +36,12 @@ mod tree;
 mod up;
 mod values;
 mod wait;
+#[cfg(feature = "stream")]
+mod watch;
 
 pub use after_done::AfterDone;
+#[cfg(feature = "stream")]
+pub use bounded::Bounded;
 pub use cause::Cause;
 pub use context::Context;
 pub use done::Done;

@@ -22,18 +22,16 @@ grader::checks![
     running_requests_finish,
     an_idle_server_stops_at_once,
     slow_requests_are_cancelled_and_heard,
-    a_deaf_handler_is_left_behind,
+    a_stalled_client_is_left_behind,
 ];
 
-/// `/N` works for N seconds. If its context ends, it takes 1.5 s to roll back, and gives the cause.
+/// `/N` works for N seconds. If its context ends, it takes 0.5 s to roll back, and gives the cause.
 async fn handle(ctx: Context, uri: Uri) -> String {
-    let Ok(seconds) = uri.path()[1..].parse() else {
-        return std::future::pending().await;
-    };
+    let seconds = uri.path()[1..].parse().unwrap();
     if ctx.run(sleep(secs(seconds))).await.is_ok() {
         return "finished".to_owned();
     }
-    sleep(millis(1500)).await;
+    sleep(millis(500)).await;
     ctx.cause().unwrap().to_string()
 }
 
@@ -100,7 +98,7 @@ fn it_serves_until_it_is_stopped() -> Outcome {
         let process = Process::start().await;
         for (work, body, after) in [
             (20, "finished", secs(20)),
-            (60, "the server's time limit passed", millis(31_500)),
+            (60, "the server's time limit passed", millis(30_500)),
         ] {
             scene(format!(
                 "No signal came. A request had {work}s of work to do."
@@ -177,7 +175,7 @@ fn an_idle_server_stops_at_once() -> Outcome {
 }
 
 fn slow_requests_are_cancelled_and_heard() -> Outcome {
-    scene("The signal came during a request of 25s, which takes 1.5s to roll back if cancelled.");
+    scene("The signal came during a request of 25s, which takes 0.5s to roll back if cancelled.");
     stepped_time(async {
         let process = Process::start().await;
         process.is_serving()?;
@@ -187,8 +185,8 @@ fn slow_requests_are_cancelled_and_heard() -> Outcome {
         let (reply, took) = client.reply_within(secs(13)).await;
         let cause = "the shutdown grace period ran out";
         ensure!(
-            reply.body == cause && took == millis(11_500),
-            expected = "{cause:?}, 11.5s after the signal",
+            reply.body == cause && took == millis(10_500),
+            expected = "{cause:?}, 10.5s after the signal",
             got = "{reply}, {took:?} after it",
             hint = "A graceful shutdown only waits. Who ends the request's context, and when?",
         );
@@ -197,16 +195,17 @@ fn slow_requests_are_cancelled_and_heard() -> Outcome {
     })
 }
 
-fn a_deaf_handler_is_left_behind() -> Outcome {
-    scene("The signal came during a request whose handler never looks at its context.");
+fn a_stalled_client_is_left_behind() -> Outcome {
+    scene("The signal came when a client had sent half of a request's head, and then nothing.");
     stepped_time(async {
         let process = Process::start().await;
         process.is_serving()?;
-        let _client = process.server.get("/deaf").await;
+        let mut client = process.server.connect();
+        client.send("GET /1 HTTP/1.1\r\nhost: loc").await;
         wait(secs(3)).await;
         let signal = process.stop().await;
         wait(secs(15)).await;
-        let hint = "A cancel only asks. What bounds the wait that follows it?";
+        let hint = "That request has no context to cancel. What bounds the wait for it?";
         process.exited(Stopped::LeavingRequests, signal, secs(12), hint)
     })
 }

@@ -226,7 +226,7 @@ async fn every_stage_ends(by_cancel: bool) -> Outcome {
             reply.status == status && renders == 0,
             expected = "{status} at once, renders running: 0",
             got = "{reply}, renders running: {renders}",
-            hint = "The client is still there, so nobody drops the handler. What ends that wait?",
+            hint = "The layer drops a handler only after its wind-down. What ends that wait now?",
         );
     }
     Ok(())

@@ -11,6 +11,7 @@ use axum::handler::Handler;
 use axum::http::{StatusCode, Uri};
 use axum::middleware::{Next, from_fn};
 use ctxtree::Context;
+use ctxtree::server::ContextLayer;
 use grader::stepped::stepped_time;
 use grader::time::{millis, secs};
 use grader::{Outcome, allow_panics, ensure, scene};
@@ -106,7 +107,9 @@ async fn counted(events: &[Event], ending: &str, counter: &str, hint: &str) -> O
     } else {
         30_000
     });
-    let server = Server::of(handle.layer(from_fn(middleware)), limit);
+    // Long enough for the handler to respond, even to a request that is born done.
+    let layer = ContextLayer::new(limit).with_wind_down(secs(2));
+    let server = Server::behind(layer, handle.layer(from_fn(middleware)));
     let header = events
         .contains(&CallersDeadline)
         .then_some("grpc-timeout: 500m");

@@ -47,9 +47,12 @@ impl Server {
     /// Gives every request to `handler`, behind a `ContextLayer`. It compiles in less time than a
     /// `Router` does, and so the verdict comes sooner.
     pub fn of<T: 'static>(handler: impl Handler<T, ()>, time_limit: Duration) -> Server {
+        Server::behind(ContextLayer::new(time_limit), handler)
+    }
+
+    pub fn behind<T: 'static>(layer: ContextLayer, handler: impl Handler<T, ()>) -> Server {
         grader::trace::out_of_sight();
         let (mut server, listener) = Server::listen();
-        let layer = ContextLayer::new(time_limit);
         server.shutdown = Some(layer.shutdown());
         let service = handler.layer(layer).into_make_service();
         tokio::spawn(axum::serve(listener, service).into_future());

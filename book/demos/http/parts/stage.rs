@@ -5,7 +5,7 @@
 mod loopback;
 
 pub use grader::time::{elapsed, millis, secs};
-pub use loopback::{Server, head, post_head, wait};
+pub use loopback::{Reply, Server, head, post_head, wait};
 
 pub fn run(program: impl Future<Output = ()>) {
     let outcome = grader::stepped::stepped_time(async {

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use crate::context::Context;
-use crate::guard::CancelGuard;
 
 /// The causes that [`ContextLayer`](super::ContextLayer) gives.
 ///
@@ -30,6 +29,10 @@ pub enum RequestEnd {
     /// The server's time limit passed.
     TimeLimit,
     /// The caller's `grpc-timeout`, which was shorter than the limit, passed.
+    ///
+    /// The caller's timer started before the request arrived, so it may hang up just
+    /// before the deadline here. A disconnect in the last 50 ms therefore has this cause
+    /// too, though its error is `Canceled`.
     CallerTimeout,
     /// The server has taken the last of the response's body. The client may not have
     /// received it. After an upgrade, as to a WebSocket, this comes at once.
@@ -72,37 +75,3 @@ impl fmt::Display for RequestEnd {
 }
 
 impl std::error::Error for RequestEnd {}
-
-/// Travels from the response's future into its body, and ends the request's context
-/// wherever it is dropped.
-#[derive(Debug)]
-pub(super) struct RequestGuard {
-    guard: CancelGuard,
-    /// What a drop would mean at this moment.
-    pub(super) on_drop: RequestEnd,
-}
-
-impl RequestGuard {
-    pub(super) fn new(guard: CancelGuard) -> RequestGuard {
-        let on_drop = RequestEnd::Disconnected;
-        RequestGuard { guard, on_drop }
-    }
-
-    /// Calls into the service, so that a panic there is not taken for a disconnect.
-    pub(super) fn watch<T>(&mut self, call: impl FnOnce() -> T) -> T {
-        let before = std::mem::replace(&mut self.on_drop, RequestEnd::Failed);
-        let result = call();
-        self.on_drop = before;
-        result
-    }
-
-    pub(super) fn end(mut self, end: RequestEnd) {
-        self.on_drop = end;
-    }
-}
-
-impl Drop for RequestGuard {
-    fn drop(&mut self) {
-        self.guard.cancel_with(self.on_drop);
-    }
-}

@@ -7,6 +7,8 @@ use axum_core::response::{IntoResponse, Response};
 use http::StatusCode;
 use http::request::Parts;
 
+use super::answer::status_of;
+use crate::cause::Cause;
 use crate::context::Context;
 use crate::error::Error;
 
@@ -58,7 +60,7 @@ pub struct MissingLayer;
 
 impl fmt::Display for MissingLayer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the request has no context: wrap this route in ctxtree::server::ContextLayer")
+        f.write_str(super::NO_LAYER)
     }
 }
 
@@ -74,10 +76,21 @@ impl IntoResponse for MissingLayer {
 /// a client that is still there can read. Needs the feature `axum`.
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
-        let status = match self {
-            Error::Canceled => StatusCode::SERVICE_UNAVAILABLE,
-            Error::DeadlineExceeded => StatusCode::GATEWAY_TIMEOUT,
-        };
-        (status, self.to_string()).into_response()
+        ended(self, self.to_string())
     }
+}
+
+/// The status is that of its [`kind`](Cause::kind). The client reads the error that was
+/// given, if there was one, and never a file and line. Needs the feature `axum`.
+impl IntoResponse for Cause {
+    fn into_response(self) -> Response {
+        ended(self.kind(), self.for_a_client())
+    }
+}
+
+fn ended(error: Error, text: String) -> Response {
+    let mut response = (status_of(error), text).into_response();
+    // From this the layer makes a gRPC status, if the request was gRPC.
+    response.extensions_mut().insert(error);
+    response
 }

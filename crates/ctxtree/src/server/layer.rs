@@ -1,27 +1,38 @@
 //! Starting a request's context.
 
+use std::fmt;
 use std::panic::Location;
+use std::sync::Arc;
 use std::task::{self, Poll};
 use std::time::Duration;
 
 use bytes::Bytes;
+use http::request::Parts;
 use http::{Method, Request, Response};
 use http_body::Body;
 use tower_layer::Layer;
 use tower_service::Service;
 
+use super::answer::Protocol;
 use super::body::ResponseBody;
-use super::end::{RequestEnd, RequestGuard};
+use super::cutoff::Cutoff;
+use super::end::RequestEnd;
+use super::request::RequestGuard;
 use super::response::ResponseFuture;
 use super::shutdown::Shutdown;
-use crate::cause::Reason;
+use crate::cause::{BoxError, Reason};
 use crate::context::Context;
 use crate::grpc_timeout;
-use crate::guard::CancelGuard;
 use crate::tree::Node;
 use crate::up::Up;
 
-/// A tower layer that gives each request a [`Context`].
+/// Short enough that a request, and a shutdown, is over within a second of its limit.
+const WIND_DOWN: Duration = Duration::from_millis(750);
+
+type RouteLimits = dyn Fn(&Parts) -> Option<Duration> + Send + Sync;
+
+/// A tower layer that gives each request a [`Context`], and ends a request that
+/// outlives it. See the [module](super) for how.
 ///
 /// The deadline is the time limit, or the caller's `grpc-timeout` if that is
 /// shorter. A malformed `grpc-timeout` is answered with 400 and the reason. If the
@@ -49,12 +60,13 @@ use crate::up::Up;
 /// service.oneshot(request).await.unwrap();
 /// # }
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct ContextLayer {
     /// The parent of every request: `shutdown`'s context and any that the user gave.
     root: Context,
     shutdown: Shutdown,
     time_limit: Duration,
+    route_limits: Option<Arc<RouteLimits>>,
     location: &'static Location<'static>,
 }
 
@@ -70,10 +82,12 @@ impl ContextLayer {
     #[track_caller]
     pub fn new(time_limit: Duration) -> ContextLayer {
         let node = Node::child(&Up::NONE, None, Reason::here(None));
+        let shutdown = Shutdown::new(node.clone(), WIND_DOWN);
         ContextLayer {
-            root: Context::background().with_node(node.clone()),
-            shutdown: Shutdown::new(node),
+            root: shutdown.findable().with_node(node),
+            shutdown,
             time_limit,
+            route_limits: None,
             location: Location::caller(),
         }
     }
@@ -97,6 +111,51 @@ impl ContextLayer {
         self
     }
 
+    /// Gives a request the limit that `limit_of` returns for it, which may be longer or
+    /// shorter than the layer's. `None` leaves it the layer's.
+    ///
+    /// A second layer on a route can only shorten the limit, since a child never
+    /// outlives its parent. Under `Router::layer`, axum's `MatchedPath` is among the
+    /// extensions. The path of a gRPC call is `/package.Service/Method`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use ctxtree::server::ContextLayer;
+    /// use std::time::Duration;
+    ///
+    /// let layer = ContextLayer::new(Duration::from_secs(30))
+    ///     .with_route_limits(|head| (head.uri.path() == "/events").then_some(Duration::MAX));
+    /// ```
+    #[must_use]
+    pub fn with_route_limits(
+        mut self,
+        limit_of: impl Fn(&Parts) -> Option<Duration> + Send + Sync + 'static,
+    ) -> ContextLayer {
+        self.route_limits = Some(Arc::new(limit_of));
+        self
+    }
+
+    /// Sets how long a handler or a body may go on once its context has ended. The
+    /// default is 750 ms. With [`Duration::MAX`] the layer never drops either.
+    ///
+    /// Set it before you take the [`shutdown`](Self::shutdown) handle, which waits that long.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use ctxtree::server::ContextLayer;
+    /// use std::time::Duration;
+    ///
+    /// // These handlers need a while to put a partial answer together.
+    /// let layer = ContextLayer::new(Duration::from_secs(30)).with_wind_down(Duration::from_secs(3));
+    /// ```
+    #[must_use]
+    pub fn with_wind_down(mut self, wind_down: Duration) -> ContextLayer {
+        self.shutdown.wind_down = wind_down;
+        self
+    }
+
     /// The handle that ends the requests of this layer and its clones.
     ///
     /// # Examples
@@ -110,15 +169,32 @@ impl ContextLayer {
         self.shutdown.clone()
     }
 
-    fn start(&self, outer: Option<&Context>, asked: Option<Duration>) -> (Context, CancelGuard) {
+    /// Puts the request's context in its extensions.
+    fn start(&self, head: &mut Parts, asked: Option<Duration>) -> RequestGuard {
+        let for_route = self.route_limits.as_ref().and_then(|limit| limit(head));
+        let limit = for_route.unwrap_or(self.time_limit);
         let (timeout, end) = match asked {
-            Some(asked) if asked < self.time_limit => (asked, RequestEnd::CallerTimeout),
-            _ => (self.time_limit, RequestEnd::TimeLimit),
+            Some(asked) if asked < limit => (asked, RequestEnd::CallerTimeout),
+            _ => (limit, RequestEnd::TimeLimit),
         };
+        let outer = head.extensions.get::<Context>();
         let merged = outer.map(|outer| outer.merge(&self.root));
         let parent = merged.as_ref().unwrap_or(&self.root);
         let origin = Reason::at(self.location, Some(end.into()));
-        parent.guarded(Node::with_timeout(&parent.node, timeout, origin))
+        let (ctx, guard) = parent.guarded(Node::with_timeout(&parent.node, timeout, origin));
+
+        let cutoff = Cutoff::new(ctx.clone(), self.shutdown.wind_down);
+        head.extensions.insert(ctx);
+        RequestGuard::new(head, guard, cutoff, asked)
+    }
+}
+
+impl fmt::Debug for ContextLayer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ContextLayer")
+            .field("time_limit", &self.time_limit)
+            .field("wind_down", &self.shutdown.wind_down)
+            .finish_non_exhaustive()
     }
 }
 
@@ -151,7 +227,7 @@ pub struct ContextService<S> {
 impl<S, In, Out> Service<Request<In>> for ContextService<S>
 where
     S: Service<Request<In>, Response = Response<Out>>,
-    Out: Body<Data = Bytes>,
+    Out: Body<Data = Bytes, Error: Into<BoxError>>,
 {
     type Response = Response<ResponseBody<Out>>;
     type Error = S::Error;
@@ -161,17 +237,16 @@ where
         self.inner.poll_ready(cx)
     }
 
-    fn call(&mut self, mut request: Request<In>) -> Self::Future {
-        let asked = match grpc_timeout::read(request.headers()) {
+    fn call(&mut self, request: Request<In>) -> Self::Future {
+        let (mut head, body) = request.into_parts();
+        let protocol = Protocol::of(&head.headers);
+        let asked = match grpc_timeout::read(&head.headers) {
             Ok(asked) => asked,
-            Err(malformed) => return ResponseFuture::rejected(malformed),
+            Err(malformed) => return ResponseFuture::rejected(malformed, protocol),
         };
-        let (context, guard) = self.layer.start(request.extensions().get(), asked);
-        request.extensions_mut().insert(context);
-
-        let head_only = request.method() == Method::HEAD;
-        let mut guard = RequestGuard::new(guard);
-        let future = guard.watch(|| self.inner.call(request));
-        ResponseFuture::called(future, guard, head_only)
+        let head_only = head.method == Method::HEAD;
+        let mut guard = self.layer.start(&mut head, asked);
+        let future = guard.watch(|| self.inner.call(Request::from_parts(head, body)));
+        ResponseFuture::called(future, guard, protocol, head_only)
     }
 }

@@ -4,8 +4,21 @@
 //! extensions. With the feature `axum`, a handler takes it as an argument.
 //! [`RequestEnd`] lists what ends it.
 //!
-//! The layer only ends the context; it never drops the handler. Wrap what the
-//! handler waits for in [`Context::run`](crate::Context::run).
+//! # When the context ends
+//!
+//! The handler has a short *wind-down*, 750 ms by default, in which to notice and give
+//! its own answer. After that the layer drops it, and answers 504 for a deadline or 503
+//! for a cancel. A gRPC request gets `DEADLINE_EXCEEDED` or `UNAVAILABLE`. A body that
+//! is still streaming then fails, so the client never takes a part for the whole.
+//!
+//! The layer cannot stop a task that the handler spawned, or code that blocks its
+//! thread. Put what must happen however the handler ends in a [`CleanUp`].
+//!
+//! A client that stops reading keeps the server from polling the body at all. Only
+//! `Shutdown::serve`, with the feature `serve`, can end such a request, since it owns the
+//! connection.
+//!
+//! The layer needs a tokio runtime with timers enabled.
 //!
 //! # What counts as a disconnect
 //!
@@ -42,18 +55,46 @@
 //! # }
 //! ```
 
+mod answer;
 mod body;
+mod clean_up;
+mod count;
+mod cutoff;
 mod end;
 #[cfg(feature = "axum")]
 mod extract;
 mod layer;
+mod report;
+mod request;
 mod response;
+#[cfg(feature = "serve")]
+mod serve;
 mod shutdown;
+#[cfg(feature = "serve")]
+mod tasks;
 
-pub use body::ResponseBody;
+pub use body::{EndsCleanly, ResponseBody};
+pub use clean_up::CleanUp;
 pub use end::RequestEnd;
 #[cfg(feature = "axum")]
 pub use extract::MissingLayer;
 pub use layer::{ContextLayer, ContextService};
 pub use response::ResponseFuture;
-pub use shutdown::Shutdown;
+#[cfg(feature = "serve")]
+pub use serve::Stopped;
+pub use shutdown::{Shutdown, draining};
+
+#[cfg(any(feature = "axum", feature = "tonic"))]
+pub(crate) const NO_LAYER: &str =
+    "the request has no context: wrap this route in ctxtree::server::ContextLayer";
+
+#[cfg(any(feature = "axum", feature = "tonic"))]
+impl crate::Cause {
+    /// Its text, unless that would name a file of the server's.
+    pub(crate) fn for_a_client(&self) -> String {
+        match self.source() {
+            Some(given) => given.to_string(),
+            None => self.kind().to_string(),
+        }
+    }
+}

@@ -4,13 +4,15 @@ use std::fmt;
 use std::pin::Pin;
 use std::task::{self, Poll, ready};
 
-use http::header::{CONTENT_LENGTH, CONTENT_TYPE};
-use http::{HeaderValue, Response, StatusCode};
+use http::header::CONTENT_LENGTH;
+use http::{Response, StatusCode};
 use http_body::Body;
 use pin_project_lite::pin_project;
 
+use super::answer::Protocol;
 use super::body::ResponseBody;
-use super::end::{RequestEnd, RequestGuard};
+use super::end::RequestEnd;
+use super::request::RequestGuard;
 use crate::grpc_timeout::Malformed;
 
 pin_project! {
@@ -39,6 +41,7 @@ pin_project! {
     pub struct ResponseFuture<F> {
         #[pin]
         state: State<F>,
+        protocol: Protocol,
     }
 }
 
@@ -54,22 +57,30 @@ pin_project! {
             head_only: bool,
         },
         Rejected { malformed: Malformed },
+        Spent,
     }
 }
 
+const SPENT: &str = "`ResponseFuture` was polled after it had returned";
+
 impl<F> ResponseFuture<F> {
-    pub(super) fn called(future: F, guard: RequestGuard, head_only: bool) -> Self {
+    pub(super) fn called(
+        future: F,
+        guard: RequestGuard,
+        protocol: Protocol,
+        head_only: bool,
+    ) -> Self {
         let state = State::Called {
             guard: Some(guard),
             future,
             head_only,
         };
-        ResponseFuture { state }
+        ResponseFuture { state, protocol }
     }
 
-    pub(super) fn rejected(malformed: Malformed) -> Self {
+    pub(super) fn rejected(malformed: Malformed, protocol: Protocol) -> Self {
         let state = State::Rejected { malformed };
-        ResponseFuture { state }
+        ResponseFuture { state, protocol }
     }
 }
 
@@ -80,28 +91,44 @@ where
     type Output = Result<Response<ResponseBody<B>>, E>;
 
     fn poll(self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Self::Output> {
-        const SPENT: &str = "`ResponseFuture` was polled after it had returned";
-        Poll::Ready(match self.project().state.project() {
-            StateProjection::Rejected { malformed } => Ok(bad_request(*malformed)),
+        let mut this = self.project();
+        let protocol = *this.protocol;
+        let (slot, future, head_only) = match this.state.as_mut().project() {
             StateProjection::Called {
                 guard,
                 future,
                 head_only,
-            } => {
-                let result = ready!(guard.as_mut().expect(SPENT).watch(|| future.poll(cx)));
-                let guard = guard.take().expect(SPENT);
-                match result {
-                    Ok(response) => {
-                        let length = length_to_send(&response, *head_only);
-                        Ok(response.map(|body| ResponseBody::guarded(body, guard, length)))
-                    }
-                    Err(error) => {
-                        guard.end(RequestEnd::Failed);
-                        Err(error)
-                    }
-                }
+            } => (guard, future, *head_only),
+            StateProjection::Rejected { malformed } => {
+                let response = protocol.malformed(*malformed);
+                return Poll::Ready(Ok(response.map(ResponseBody::message)));
             }
-        })
+            StateProjection::Spent => panic!("{SPENT}"),
+        };
+
+        let guard = slot.as_mut().expect(SPENT);
+        // The handler goes first, so that its own answer wins a tie.
+        let own_answer = match guard.watch(|| future.poll(cx)) {
+            Poll::Ready(Ok(response)) => match protocol.restate(&response) {
+                Some(restated) => restated,
+                None => {
+                    let mut guard = slot.take().expect(SPENT);
+                    guard.report.status(response.status());
+                    let length = length_to_send(&response, head_only);
+                    let response = ResponseBody::guarding(response, guard, protocol, length);
+                    return Poll::Ready(Ok(response));
+                }
+            },
+            Poll::Ready(Err(error)) => {
+                slot.take().expect(SPENT).end(RequestEnd::Failed);
+                return Poll::Ready(Err(error));
+            }
+            Poll::Pending => protocol.ended(ready!(guard.cutoff.poll(cx))),
+        };
+        guard.report.status(own_answer.status());
+        guard.on_drop = RequestEnd::ResponseSent;
+        this.state.set(State::Spent);
+        Poll::Ready(Ok(own_answer.map(ResponseBody::message)))
     }
 }
 
@@ -116,14 +143,6 @@ fn length_to_send<B: Body>(response: &Response<B>, head_only: bool) -> Option<u6
     let declared = response.headers().get(CONTENT_LENGTH);
     let declared = declared.and_then(|length| length.to_str().ok()?.parse().ok());
     declared.or(response.body().size_hint().exact())
-}
-
-fn bad_request<B>(malformed: Malformed) -> Response<ResponseBody<B>> {
-    let mut response = Response::new(ResponseBody::message(format!("{malformed}\n")));
-    *response.status_mut() = StatusCode::BAD_REQUEST;
-    let plain_text = HeaderValue::from_static("text/plain; charset=utf-8");
-    response.headers_mut().insert(CONTENT_TYPE, plain_text);
-    response
 }
 
 impl<F> fmt::Debug for ResponseFuture<F> {

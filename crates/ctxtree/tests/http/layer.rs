@@ -16,12 +16,12 @@ use http::{HeaderMap, Request, Response, StatusCode};
 use http_body::Body as _;
 use http_body_util::{BodyExt, Channel, Full};
 use tokio::time::{Instant, sleep};
-use tower::{Layer, Service, ServiceExt, service_fn};
+use tower::{BoxError, Layer, Service, ServiceExt, service_fn};
 
 const SECOND: Duration = Duration::from_secs(1);
 const LIMIT: Duration = Duration::from_secs(30);
 
-fn with_timeout(value: &str) -> Request<()> {
+pub fn with_timeout(value: &str) -> Request<()> {
     Request::builder()
         .header("grpc-timeout", value)
         .body(())
@@ -29,7 +29,7 @@ fn with_timeout(value: &str) -> Request<()> {
 }
 
 /// Passes a request through the layer to a service that answers `response`.
-async fn answer<B: http_body::Body<Data = Bytes>>(
+pub async fn answer<B: http_body::Body<Data = Bytes, Error: Into<BoxError>>>(
     layer: &ContextLayer,
     request: Request<()>,
     response: Response<B>,
@@ -43,7 +43,7 @@ async fn answer<B: http_body::Body<Data = Bytes>>(
     (seen.unwrap(), response)
 }
 
-async fn open(layer: &ContextLayer, request: Request<()>) -> (Context, impl Sized + use<>) {
+pub async fn open(layer: &ContextLayer, request: Request<()>) -> (Context, impl Sized + use<>) {
     answer(layer, request, Response::new(String::from("unsent"))).await
 }
 
@@ -190,8 +190,8 @@ async fn an_error_in_the_body_is_a_failure() {
     assert_eq!(RequestEnd::of(&ctx), Some(RequestEnd::Failed));
 }
 
-#[test]
-fn an_error_or_a_panic_is_a_failure_and_a_dropped_handler_a_disconnect() {
+#[tokio::test]
+async fn an_error_or_a_panic_is_a_failure_and_a_dropped_handler_a_disconnect() {
     use RequestEnd::{Disconnected, Failed};
     for (how, end) in [
         ("error", Failed),

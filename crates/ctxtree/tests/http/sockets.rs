@@ -14,13 +14,13 @@ use ctxtree::Context;
 use ctxtree::server::{ContextLayer, RequestEnd, Shutdown};
 use http::Response;
 use http_body_util::{BodyExt, Channel};
-use hyper::body::Incoming;
-use hyper::client::conn::{http1, http2};
-use hyper_util::rt::{TokioExecutor, TokioIo};
+use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+
+use crate::peers::{BOTH, Reply, Sender, Version, request};
 
 const FAR_OFF: Duration = Duration::from_mins(2);
 const GET: &str = "GET /hang HTTP/1.1\r\nhost: test\r\n\r\n";
@@ -114,26 +114,11 @@ impl Server {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Version {
-    Http1,
-    Http2,
-}
-
-const BOTH: [Version; 2] = [Version::Http1, Version::Http2];
-
-enum Sender {
-    Http1(http1::SendRequest<Body>),
-    Http2(http2::SendRequest<Body>),
-}
-
 struct Client {
     sender: Sender,
     /// A second handle on the connection, to close it under hyper's feet.
     socket: std::net::TcpStream,
 }
-
-type Reply = std::pin::Pin<Box<dyn Future<Output = hyper::Result<Response<Incoming>>>>>;
 
 impl Client {
     async fn connect(server: &Server, version: Version) -> Client {
@@ -142,40 +127,18 @@ impl Client {
             .unwrap()
             .into_std()
             .unwrap();
-        let io = TokioIo::new(TcpStream::from_std(socket.try_clone().unwrap()).unwrap());
-        let sender = match version {
-            Version::Http1 => {
-                let (sender, connection) = http1::handshake(io).await.unwrap();
-                tokio::spawn(connection);
-                Sender::Http1(sender)
-            }
-            Version::Http2 => {
-                let (sender, connection) =
-                    http2::handshake(TokioExecutor::new(), io).await.unwrap();
-                tokio::spawn(connection);
-                Sender::Http2(sender)
-            }
-        };
+        let io = TcpStream::from_std(socket.try_clone().unwrap()).unwrap();
+        let sender = Sender::over(io, version).await.unwrap();
         Client { sender, socket }
     }
 
     fn send(&mut self, request: Request) -> Reply {
-        match &mut self.sender {
-            Sender::Http1(sender) => Box::pin(sender.send_request(request)),
-            Sender::Http2(sender) => Box::pin(sender.send_request(request)),
-        }
+        self.sender.send(request)
     }
 
     fn hang_up(&self) {
         self.socket.shutdown(std::net::Shutdown::Both).unwrap();
     }
-}
-
-fn request(method: &str, path: &str) -> Request {
-    let request = Request::builder()
-        .method(method)
-        .uri(format!("http://test{path}"));
-    request.body(Body::empty()).unwrap()
 }
 
 async fn end_of(ctx: &Context) -> RequestEnd {

@@ -1,0 +1,39 @@
+//! Clean-up in a line after a wait, and in a `CleanUp`.
+
+#[path = "parts/stage.rs"]
+mod stage;
+
+use ctxtree::server::CleanUp;
+use ctxtree::{Context, Error};
+use stage::{Server, secs, wait};
+use tokio::time::sleep;
+
+async fn pay() {
+    sleep(secs(60)).await;
+}
+
+async fn release_seat(ctx: &Context) {
+    println!("  seat released, with {:?} left", ctx.remaining().unwrap());
+}
+
+// ANCHOR: shown
+async fn book(ctx: Context) -> Result<(), Error> {
+    let release = CleanUp::new(&ctx, secs(2), async |ctx| release_seat(&ctx).await);
+    let paid = ctx.run(pay()).await;
+    println!("  the line after the wait");
+    paid?;
+    release.dismiss();
+    Ok(())
+}
+// ANCHOR_END: shown
+
+fn main() {
+    stage::run(async {
+        let server = Server::of(book, secs(5));
+        println!("The limit passes:");
+        let _client = server.get("/").await;
+        wait(secs(5)).await;
+        println!("The client leaves:");
+        server.get("/").await.leave().await;
+    });
+}
