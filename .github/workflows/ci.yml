@@ -50,7 +50,7 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - run: cargo check --locked --all-targets --target "$TARGET" -p course -p grading -p preprocessor -p grader -p solutions -p exercises
-      - run: cargo check --locked --target "$TARGET" -p ctxtree -p ctxvet -p gateway
+      - run: cargo check --locked --target "$TARGET" -p canceltest -p ctxtree -p ctxvet -p gateway
 
   book:
     if: github.event_name == 'push'
