@@ -9,7 +9,8 @@ use answer::{Stopped, serve};
 use axum::Router;
 use axum::http::Uri;
 use ctxtree::Context;
-use grader::stepped::stepped_time;
+use grader::scenarios::{Draw, generated};
+use grader::stepped::{advance, stepped_time};
 use grader::time::{elapsed, millis, secs, settle};
 use grader::{Outcome, ensure, scene};
 use loopback::{Server, wait};
@@ -23,6 +24,8 @@ grader::checks![
     an_idle_server_stops_at_once,
     slow_requests_are_cancelled_and_heard,
     a_stalled_client_is_left_behind,
+    a_signal_may_come_before_the_start,
+    generated_scenarios,
 ];
 
 /// `/N` works for N seconds. If its context ends, it takes 0.5 s to roll back, and gives the cause.
@@ -43,14 +46,21 @@ struct Process {
 
 impl Process {
     async fn start() -> Process {
+        let process = Process::not_yet_polled();
+        settle().await;
+        process
+    }
+
+    fn not_yet_polled() -> Process {
         let (server, listener) = Server::listen();
         let (signal, exit) = (Arc::new(Notify::new()), Arc::new(OnceLock::new()));
         let (stop, report) = (signal.clone().notified_owned(), exit.clone());
         grader::task::spawn(async move {
+            // Like most futures, this one panics if it is polled after it was ready.
+            let stop = async { _ = stop.await };
             let result = serve(listener, Router::new().fallback(handle), stop).await;
             report.get_or_init(|| (format!("{result:?}"), elapsed()));
         });
-        settle().await;
         Process {
             server,
             signal,
@@ -207,5 +217,103 @@ fn a_stalled_client_is_left_behind() -> Outcome {
         wait(secs(15)).await;
         let hint = "That request has no context to cancel. What bounds the wait for it?";
         process.exited(Stopped::LeavingRequests, signal, secs(12), hint)
+    })
+}
+
+fn a_signal_may_come_before_the_start() -> Outcome {
+    scene("`stop` was ready before `serve` was first polled. No client came.");
+    stepped_time(async {
+        // Several times, since `select!` may poll the server or the signal first.
+        for _ in 0..16 {
+            let process = Process::not_yet_polled();
+            let signal = process.stop().await;
+            let hint = "Does word of the signal reach a server that has not begun to wait for it?";
+            process.exited(Stopped::Cleanly, signal, Duration::ZERO, hint)?;
+        }
+        Ok(())
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(16, any_clients)
+}
+
+/// Times are in milliseconds from the signal. They are chosen so that there are no ties.
+fn any_clients(draw: &mut Draw) -> Outcome {
+    const NEVER: u64 = u64::MAX;
+    let (idle, head_start) = (secs(draw.pick(&[0, 3600])), draw.pick(&[500, 500, 24_500]));
+    let mut story = format!(
+        "The server was idle for {idle:?}, and the signal came {:?} after that.",
+        millis(head_start)
+    );
+    let (mut plans, mut last) = (Vec::new(), 0);
+    for n in 1..=draw.size(3) {
+        let stalls = head_start == 500 && draw.one_in(4);
+        let (left, leaves) = (
+            draw.pick(&[500, 3500, 9500, 19_500]),
+            draw.pick(&[NEVER, NEVER, 2000, 11_000]),
+        );
+        let work = (head_start + left) / 1000;
+        story += &match stalls {
+            true => format!(" Before the signal, client {n} sent half of a request's head."),
+            false => format!(" After the idle time, client {n} asked for {work}s of work."),
+        };
+        if leaves != NEVER {
+            story += &format!(" It left {:?} after the signal.", millis(leaves));
+        }
+        let (answered, body) = match (stalls, 30_000 - head_start) {
+            (true, _) => (NEVER, ""),
+            (_, limit) if left < limit.min(10_000) => (left, "finished"),
+            (_, limit @ ..10_000) => (limit + 500, "the server's time limit passed"),
+            _ => (10_500, "the shutdown grace period ran out"),
+        };
+        last = answered.min(leaves).max(last);
+        plans.push((work, leaves, answered, body));
+    }
+    scene(story + " A request whose context ends takes 0.5s to roll back.");
+    stepped_time(async {
+        let (process, mut clients) = (Process::start().await, Vec::new());
+        advance(idle).await;
+        process.is_serving()?;
+        for &(work, _, answered, _) in &plans {
+            let mut client = process.server.connect();
+            let end = if answered == NEVER { "" } else { "\r\n\r\n" };
+            client
+                .send(&format!("GET /{work} HTTP/1.1\r\nhost: localhost{end}"))
+                .await;
+            clients.push(Some(client));
+        }
+        advance(millis(head_start)).await;
+        process.is_serving()?;
+        let signal = process.stop().await;
+        for tick in 1..=last.min(12_000) / 500 {
+            advance(millis(500)).await;
+            for n in 0..plans.len() {
+                let ((_, leaves, answered, body), now) = (plans[n], tick * 500);
+                let Some(mut client) = clients[n].take() else {
+                    continue;
+                };
+                let (reply, n_th, due, at) = (client.reply(), n + 1, millis(answered), millis(now));
+                ensure!(
+                    if now < answered {
+                        !reply.has_come()
+                    } else {
+                        reply.is(200, body)
+                    },
+                    expected = "client {n_th} gets {body:?}, {due:?} after the signal",
+                    got = "{reply}, {at:?} after it",
+                    hint = "Does each request keep its `TIME_LIMIT`, and get all of `GRACE`?",
+                );
+                match now == leaves {
+                    true => _ = client.leave().await,
+                    false => clients[n] = Some(client),
+                }
+            }
+        }
+        let hint = "In both periods, does it return as soon as the last request has gone?";
+        match last {
+            NEVER => process.exited(Stopped::LeavingRequests, signal, secs(12), hint),
+            last => process.exited(Stopped::Cleanly, signal, millis(last), hint),
+        }
     })
 }

@@ -1,15 +1,23 @@
 #[path = "../hang_up.rs"]
 mod answer;
+mod direct;
 mod loopback;
 
-use std::sync::Arc;
+use std::io;
+use std::sync::{Arc, Mutex};
+use std::task::{Poll, ready};
+use std::time::Duration;
 
 use answer::{Farm, Renderer, preview};
 use axum::body::{Body, Bytes};
 use axum::extract::State;
+use axum::response::IntoResponse;
 use ctxtree::Context;
+use direct::{Call, Handling, NEVER, Plan, finish, no_task_is_left, response};
+use grader::heap::Mark;
+use grader::scenarios::{Draw, generated};
 use grader::stepped::stepped_time;
-use grader::time::secs;
+use grader::time::{elapsed, secs, virtual_time_once};
 use grader::{Outcome, allow_panics, ensure, scene};
 use loopback::{Server, post_head, wait};
 use tokio::sync::Semaphore;
@@ -24,18 +32,66 @@ grader::checks![
     an_upload_holds_no_slot,
     the_time_limit_ends_every_stage,
     a_cancel_ends_every_stage,
+    a_huge_body_is_not_kept,
+    generated_scenarios,
 ];
 
-/// Takes 4 s. Each running render holds a clone of the `Arc`.
-struct Press(Arc<()>);
+const MAX_BYTES: usize = 64 * 1024;
+
+/// A document of a generated scenario, which the renderer knows by its length.
+#[derive(Clone, Copy)]
+struct Job {
+    plan: Plan,
+    length: usize,
+    uploaded: Duration,
+    is_broken: bool,
+    takes: Duration,
+    panics: bool,
+    began: Duration,
+    stopped: Duration,
+}
+
+/// Takes 4 s, unless the document is one of `jobs`.
+#[derive(Default)]
+struct Press {
+    /// Each running render holds a clone.
+    running: Arc<()>,
+    jobs: Mutex<Vec<Job>>,
+}
+
+struct Rendering<'a>(&'a Press, usize);
+
+impl Drop for Rendering<'_> {
+    fn drop(&mut self) {
+        if let Some(job) = self.0.jobs.lock().unwrap().get_mut(self.1) {
+            job.stopped = elapsed();
+        }
+    }
+}
 
 impl Renderer for Press {
     async fn render(&self, document: Bytes) -> String {
-        let _running = self.0.clone();
+        let (mut number, mut takes, mut panics) = (0, secs(4), false);
+        for job in self.jobs.lock().unwrap().as_mut_slice() {
+            if job.length == document.len() {
+                (job.began, takes, panics) = (job.began.min(elapsed()), job.takes, job.panics);
+                break;
+            }
+            number += 1;
+        }
+        let _running = (self.running.clone(), Rendering(self, number));
         assert!(document != "corrupt", "the renderer crashed");
-        sleep(secs(4)).await;
+        sleep(takes).await;
+        assert!(!panics, "the renderer crashed");
         format!("image of {} bytes", document.len())
     }
+}
+
+fn farm(slots: usize) -> Arc<Farm<Press>> {
+    Arc::new(Farm {
+        renderer: Press::default(),
+        slots: Arc::new(Semaphore::new(slots)),
+    })
 }
 
 struct Site {
@@ -46,10 +102,7 @@ struct Site {
 impl Site {
     /// With one slot.
     fn open(time_limit: u64) -> Site {
-        let farm = Arc::new(Farm {
-            renderer: Press(Arc::default()),
-            slots: Arc::new(Semaphore::new(1)),
-        });
+        let farm = farm(1);
         let state = State(farm.clone());
         let handler = move |ctx: Context, body: Body| preview(ctx, state, body);
         let server = Server::of(handler, secs(time_limit));
@@ -57,7 +110,7 @@ impl Site {
     }
 
     fn renders(&self) -> usize {
-        Arc::strong_count(&self.farm.renderer.0) - 1
+        Arc::strong_count(&self.farm.renderer.running) - 1
     }
 }
 
@@ -94,7 +147,7 @@ fn renders_take_turns() -> Outcome {
 fn a_long_body_is_a_400() -> Outcome {
     stepped_time(async {
         for (extra, status) in [("", 200), ("x", 400)] {
-            let (half, length) = ("x".repeat(32 * 1024), 64 * 1024 + extra.len());
+            let (half, length) = ("x".repeat(32 * 1024), MAX_BYTES + extra.len());
             scene(format!("A client sent a document of {length} bytes."));
             let site = Site::open(30);
             let mut client = site.server.connect();
@@ -229,5 +282,181 @@ async fn every_stage_ends(by_cancel: bool) -> Outcome {
             hint = "The layer drops a handler only after its wind-down. What ends that wait now?",
         );
     }
+    Ok(())
+}
+
+/// The body has no declared length. It comes in pieces from `begins`, and is over at `ends`.
+fn upload(
+    ctx: Context,
+    farm: Arc<Farm<Press>>,
+    mut length: usize,
+    begins: Duration,
+    ends: Duration,
+    mut is_broken: bool,
+) -> Handling {
+    let (mut timer, mut rest) = (Box::pin(sleep(begins - elapsed())), Some(ends - begins));
+    let body = Body::from_stream(futures::stream::poll_fn(move |cx| {
+        loop {
+            ready!(timer.as_mut().poll(cx));
+            if length > 0 {
+                let piece = length.min(16 * 1024);
+                length -= piece;
+                return Poll::Ready(Some(Ok(Bytes::from(vec![0xff; piece]))));
+            }
+            let Some(rest) = rest.take() else {
+                let is_broken = std::mem::take(&mut is_broken);
+                return Poll::Ready(is_broken.then(|| Err(io::Error::other("the upload broke"))));
+            };
+            timer.set(sleep(rest));
+        }
+    }));
+    Box::pin(async { preview(ctx, State(farm), body).await.into_response() })
+}
+
+fn a_huge_body_is_not_kept() -> Outcome {
+    scene("A client sent 2 MiB, with no content-length, and had not finished.");
+    virtual_time_once(async {
+        let (ctx, mark) = (Context::background(), Mark::now());
+        let _call = Call::start(upload(ctx, farm(1), 2 << 20, secs(0), secs(9), false));
+        sleep(secs(1)).await;
+        let held = mark.since().held / 1024;
+        ensure!(
+            held < 1024,
+            expected = "it keeps little more than the limit of 64 KiB",
+            got = "it was holding {held} KiB",
+            hint = "Is the limit applied while the body is read, or only afterwards?",
+        );
+        Ok(())
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    allow_panics();
+    generated(40, any_requests)
+}
+
+fn any_requests(draw: &mut Draw) -> Outcome {
+    let (slots, mut jobs) = (1 + usize::from(draw.one_in(3)), Vec::new());
+    let mut story = format!("Slots: {slots}.");
+    for n in 0..1 + draw.size(3) {
+        let arrives = draw.late_start();
+        let plan = Plan::draw(draw, arrives);
+        let length = draw.pick(&[n, n, 9 + n, 40_000 + n, MAX_BYTES - n, MAX_BYTES + 1 + n]);
+        // One that is too long may be refused at any point, so it takes no time.
+        let uploaded = arrives
+            + if length > MAX_BYTES {
+                secs(0)
+            } else {
+                draw.late_start()
+            };
+        let (is_broken, takes, panics) = (draw.one_in(8), draw.delay(), draw.one_in(6));
+        let upload = if is_broken { "broke off" } else { "ended" };
+        let render = if panics { "panics after" } else { "takes" };
+        story += &format!(
+            " Request {} {plan}. Its upload of {length} bytes {upload} at {uploaded:?}, and its \
+             render {render} {takes:?}.",
+            n + 1
+        );
+        jobs.push(Job {
+            plan,
+            length,
+            uploaded,
+            is_broken,
+            takes,
+            panics,
+            began: NEVER,
+            stopped: NEVER,
+        });
+    }
+    scene(story);
+    virtual_time_once(async {
+        let (farm, mut calls) = (farm(slots), Vec::new());
+        farm.renderer.jobs.lock().unwrap().clone_from(&jobs);
+        for &job in &jobs {
+            let farm = farm.clone();
+            calls.push(job.plan.play(Box::new(move |ctx| {
+                upload(
+                    ctx,
+                    farm,
+                    job.length,
+                    job.plan.arrives,
+                    job.uploaded,
+                    job.is_broken,
+                )
+            })));
+        }
+        finish(&mut calls).await;
+        for (n, call) in calls.iter().enumerate() {
+            was_handled(&farm.renderer.jobs.lock().unwrap(), n, call, slots)?;
+        }
+        let free = farm.slots.available_permits();
+        ensure!(
+            free == slots,
+            expected = "slots free at the end: {slots}",
+            got = "slots free: {free}",
+            hint = "Is the slot given back exactly once, on every path?",
+        );
+        no_task_is_left().await
+    })
+}
+
+/// The task leaves the order of the queue open, so this goes by when each render really began.
+fn was_handled(jobs: &[Job], n: usize, call: &Call, slots: usize) -> Outcome {
+    let Job {
+        plan,
+        length,
+        uploaded,
+        began,
+        stopped,
+        ..
+    } = jobs[n];
+    let (job, n, seen) = (jobs[n], n + 1, call.seen());
+    let is_bad = job.is_broken || length > MAX_BYTES;
+    let rendered = began.saturating_add(job.takes);
+    let due = match (is_bad, job.panics) {
+        (true, _) => response(400, "", uploaded),
+        (false, true) => response(500, "", rendered),
+        (false, false) => response(200, &format!("image of {length} bytes"), rendered),
+    };
+    let busy = |at: Duration| {
+        let mut busy = 0;
+        for other in jobs {
+            busy += usize::from(other.began <= at && at < other.stopped);
+        }
+        busy
+    };
+    for other in jobs {
+        let at = if other.length == length {
+            uploaded
+        } else {
+            other.stopped
+        };
+        ensure!(
+            is_bad || at < uploaded || began.min(plan.end()) <= at || busy(at) >= slots,
+            expected = "render {n} begins at {at:?}, when a slot is free",
+            got = "it had not begun, and the request got {seen}",
+            hint = "Does a request hold one slot while it renders, and none at any other time?",
+        );
+    }
+    let (stops, running) = (rendered.min(plan.end()), busy(began));
+    ensure!(
+        running <= slots,
+        expected = "renders running at {began:?}: at most {slots}",
+        got = "renders running: {running}",
+        hint = "Does each render have a slot from its start to its end?",
+    );
+    ensure!(
+        began == NEVER || stopped == stops,
+        expected = "render {n} is over at {stops:?}",
+        got = "it went on after that",
+        hint = "What drops the render's future when the request ends?",
+    );
+    let wanted = plan.wanted(&due);
+    ensure!(
+        plan.allows(&seen, &due) && !(plan.is_born_done() && seen.status == 200),
+        expected = "request {n} gets {wanted}",
+        got = "{seen}",
+        hint = "Which came first, the end of a stage or of the context? Each has its own status.",
+    );
     Ok(())
 }

@@ -1,19 +1,25 @@
 #[path = "../head_count.rs"]
 mod answer;
+mod direct;
 mod loopback;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use answer::{Counters, count};
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::handler::Handler;
-use axum::http::{StatusCode, Uri};
+use axum::http::{HeaderValue, Uri};
 use axum::middleware::{Next, from_fn};
+use axum::response::Response;
 use ctxtree::Context;
-use ctxtree::server::ContextLayer;
+use ctxtree::server::{ContextLayer, RequestEnd};
+use direct::{Call, Handling, no_task_is_left};
+use grader::scenarios::{Draw, generated};
 use grader::stepped::stepped_time;
-use grader::time::{millis, secs};
+use grader::time::{millis, secs, settle, virtual_time_once};
 use grader::{Outcome, allow_panics, ensure, scene};
 use loopback::{Server, wait};
 use tokio::time::{sleep, timeout};
@@ -28,12 +34,30 @@ grader::checks![
     a_deadline_after_a_cancel_changes_nothing,
     a_drop_under_a_live_context_is_a_cancel,
     a_panic_is_a_failure,
+    generated_scenarios,
 ];
 
 /// Takes 1 s whatever its context says, and then does what the path says.
-async fn handle(uri: Uri) -> StatusCode {
+async fn handle(uri: Uri) -> Response {
     sleep(secs(1)).await;
-    uri.path()[1..].parse().expect("the handler panicked")
+    let mut response = Response::new(Body::from("the page"));
+    *response.status_mut() = uri.path()[1..].parse().expect("the handler panicked");
+    response
+        .headers_mut()
+        .insert("etag", HeaderValue::from_static("1"));
+    response
+}
+
+/// `count`, inside a layer that drops it when its `patience` is over.
+fn middleware(
+    counters: &Arc<Counters>,
+    patience: Duration,
+) -> impl Fn(Context, Request, Next) -> Handling + Clone + use<> {
+    let state = State(counters.clone());
+    move |ctx, request, next| {
+        let counting = timeout(patience, count(ctx, state.clone(), request, next));
+        Box::pin(async { counting.await.unwrap_or_default() })
+    }
 }
 
 /// Something that happens while the handler is running.
@@ -90,16 +114,11 @@ async fn counted(events: &[Event], ending: &str, counter: &str, hint: &str) -> O
     });
 
     let counters = Arc::<Counters>::default();
-    let state = State(counters.clone());
     let patience = millis(if events.contains(&OuterDrop) {
         500
     } else {
         60_000
     });
-    let middleware = move |ctx: Context, request: Request, next: Next| {
-        let counting = timeout(patience, count(ctx, state.clone(), request, next));
-        async { counting.await.map_err(|_| StatusCode::REQUEST_TIMEOUT) }
-    };
     let limit = millis(if events.contains(&Deadline) {
         500
     } else if events.contains(&LaterDeadline) {
@@ -109,7 +128,10 @@ async fn counted(events: &[Event], ending: &str, counter: &str, hint: &str) -> O
     });
     // Long enough for the handler to respond, even to a request that is born done.
     let layer = ContextLayer::new(limit).with_wind_down(secs(2));
-    let server = Server::behind(layer, handle.layer(from_fn(middleware)));
+    let server = Server::behind(
+        layer,
+        handle.layer(from_fn(middleware(&counters, patience))),
+    );
     let header = events
         .contains(&CallersDeadline)
         .then_some("grpc-timeout: 500m");
@@ -125,7 +147,8 @@ async fn counted(events: &[Event], ending: &str, counter: &str, hint: &str) -> O
             wait(millis(400)).await;
             let reply = client.reply();
             ensure!(
-                reply.status == ending.parse().unwrap_or(0),
+                // What a client gets after a panic is left open.
+                ending == "panic" || ending.parse() == Ok(reply.status),
                 expected = "the client gets what the handler gave",
                 got = "{reply}",
                 hint = "Does it still await `next.run`, and return that response?",
@@ -213,5 +236,118 @@ fn a_panic_is_a_failure() -> Outcome {
         let hint = "A panic also drops your locals. How can a destructor tell?";
         counted(&[], "panic", "failed", hint).await?;
         counted(&[Deadline], "panic", "failed", hint).await
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    allow_panics();
+    generated(60, any_requests)
+}
+
+/// The handler takes 1 s, and no two things happen to one request at the same moment.
+fn any_requests(draw: &mut Draw) -> Outcome {
+    const ENDINGS: [&str; 14] = [
+        "200", "503", "504", "503", "504", "503", "504", "panic", "302", "499", "500", "502",
+        "599", "600",
+    ];
+    const NEVER: u64 = 2000;
+    let (counters, wanted) = (Arc::<Counters>::default(), Counters::default());
+    virtual_time_once(async {
+        let mut story = String::new();
+        for n in 1..=draw.calls() {
+            let ending = draw.pick(&ENDINGS);
+            let deadline = draw.pick(&[NEVER, NEVER, 0, 500]);
+            let cancel = draw.pick(&[NEVER, NEVER, 0, 250]);
+            let dropped = draw.pick(&[NEVER, NEVER, 750]);
+            let cause = draw.pick(&[
+                None,
+                Some(RequestEnd::Shutdown),
+                Some(RequestEnd::Disconnected),
+            ]);
+            story += &format!("Request {n} came. ");
+            if deadline != NEVER {
+                story += &format!("Its context, from further out, had a limit of {deadline}ms. ");
+            }
+            if cancel != NEVER {
+                let cause = cause.map_or("with no cause".to_owned(), |it| format!("because {it}"));
+                story += &format!("After {cancel}ms it was cancelled, {cause}. ");
+            }
+            story += &match (dropped, ending) {
+                (NEVER, "panic") => "After 1s its handler panicked. ".to_owned(),
+                (NEVER, status) => format!("After 1s its handler answered {status}. "),
+                _ => format!("After {dropped}ms `count` was dropped. "),
+            };
+            scene(story.trim_end().to_owned());
+
+            let (ctx, guard) = match deadline {
+                NEVER => Context::background().with_cancel(),
+                limit => Context::background().with_timeout(millis(limit)),
+            };
+            let mut request = Request::new(Body::empty());
+            *request.uri_mut() = format!("/{ending}").parse().unwrap();
+            request.extensions_mut().insert(ctx);
+            let handler = handle.layer(from_fn(middleware(&counters, secs(60))));
+            let call = Call::start(Box::pin(handler.call(request, ())));
+            for now in [0, 250, 500, 750] {
+                let (got, before) = (nonzero(&counters), nonzero(&wanted));
+                ensure!(
+                    got == before,
+                    expected = "while handler {n} is running: {before}",
+                    got = "{got}",
+                    hint = "The end of a context is not the end of its handler. When do you count?",
+                );
+                if now == cancel {
+                    grader::trace::cancel("the request was cancelled");
+                    match cause {
+                        Some(cause) => guard.cancel_with(cause),
+                        None => guard.cancel(),
+                    }
+                }
+                if now == dropped {
+                    call.task.abort();
+                    break;
+                }
+                sleep(millis(250)).await;
+            }
+            settle().await;
+
+            let timed_out = deadline != NEVER && deadline <= cancel;
+            let cancelled = cancel != NEVER && !timed_out;
+            let status = if dropped == NEVER {
+                ending.parse().ok()
+            } else {
+                Some(0)
+            };
+            let counter = match status {
+                Some(0) if cancelled && cause == Some(RequestEnd::Disconnected) => {
+                    &wanted.client_left
+                }
+                Some(0 | 504) if timed_out => &wanted.timed_out,
+                Some(0) => &wanted.cancelled,
+                Some(503) if cancelled => &wanted.cancelled,
+                Some(..500) => &wanted.served,
+                _ => &wanted.failed,
+            };
+            counter.fetch_add(1, Relaxed);
+            let seen = call.seen();
+            ensure!(
+                matches!(status, None | Some(0))
+                    || status == Some(seen.status) && seen.body == "the page" && seen.has_etag,
+                expected = "the handler's response, with its status, headers and body",
+                got = "something else: {seen}",
+                hint = "Do you return the very response that `next.run` gave, whatever `ctx` says?",
+            );
+            drop(guard);
+            no_task_is_left().await?;
+            let (got, after) = (nonzero(&counters), nonzero(&wanted));
+            ensure!(
+                got == after,
+                expected = "after request {n}: {after}",
+                got = "{got}",
+                hint =
+                    "Was there a response? And what ended the context first, whatever its cause?",
+            );
+        }
+        Ok(())
     })
 }

@@ -1,5 +1,6 @@
 #[path = "../shared_call.rs"]
 mod answer;
+mod direct;
 mod loopback;
 
 use std::sync::{Arc, Mutex};
@@ -7,11 +8,15 @@ use std::task::{self, Waker};
 use std::time::Duration;
 
 use answer::{Catalogue, Origin};
-use ctxtree::{Context, Error};
+use axum::response::IntoResponse;
+use ctxtree::{CancelGuard, Context, Error};
+use direct::{Call, NEVER, Seen, no_task_is_left, response};
+use grader::heap::Mark;
 use grader::poll::Polled;
 use grader::race::every_order;
+use grader::scenarios::{Draw, generated};
 use grader::stepped::stepped_time;
-use grader::time::{secs, settle};
+use grader::time::{elapsed, millis, secs, settle, virtual_time_once};
 use grader::{Outcome, ensure, scene};
 use loopback::{Client, Server, wait};
 use tokio::runtime::Handle;
@@ -26,15 +31,21 @@ grader::checks![
     a_done_caller_starts_nothing,
     an_ended_fetch_is_not_joined,
     callers_on_two_threads_share_one_fetch,
+    generated_scenarios,
+    nothing_piles_up,
 ];
 
-struct TraceId;
+const FETCH_LIMIT: Duration = secs(5);
+
+/// The number of the caller.
+struct TraceId(usize);
 
 #[derive(Default)]
 struct Warehouse {
     takes: Duration,
-    /// For each fetch, whether its context had the trace id.
-    fetches: Mutex<Vec<bool>>,
+    fails: Option<Error>,
+    /// For each fetch, the trace id and the time left in its context.
+    fetches: Mutex<Vec<(Option<usize>, Option<Duration>)>>,
     /// Each running fetch holds a clone.
     running: Arc<()>,
 }
@@ -44,11 +55,11 @@ impl Origin for Warehouse {
         let _running = self.running.clone();
         let edition = {
             let mut fetches = self.fetches.lock().unwrap();
-            fetches.push(ctx.value::<TraceId>().is_some());
+            fetches.push((ctx.value::<TraceId>().map(|id| id.0), ctx.remaining()));
             fetches.len()
         };
         ctx.run(sleep(self.takes)).await?;
-        Ok(format!("fetch {edition}"))
+        self.fails.map_or(Ok(format!("fetch {edition}")), Err)
     }
 }
 
@@ -66,8 +77,9 @@ impl Shop {
             ..Warehouse::default()
         });
         let (shared, source) = (catalogue.clone(), origin.clone());
-        let handler =
-            move |ctx: Context| async move { shared.get(&ctx.with_value(TraceId), source).await };
+        let handler = move |ctx: Context| async move {
+            shared.get(&ctx.with_value(TraceId(1)), source).await
+        };
         Shop {
             server: Server::of(handler, secs(30)),
             catalogue,
@@ -164,7 +176,7 @@ fn the_fetch_has_the_values_and_a_limit() -> Outcome {
         let shop = Shop::open(secs(60));
         let mut first = shop.ask().await;
         ensure!(
-            *shop.origin.fetches.lock().unwrap() == [true],
+            matches!(shop.origin.fetches.lock().unwrap()[..], [(Some(1), _)]),
             expected = "the fetch's context has the trace id",
             got = "it did not",
             hint = "How can a context keep another's values, and not its ending?",
@@ -286,5 +298,245 @@ fn callers_on_two_threads_share_one_fetch() -> Outcome {
             );
             Ok(())
         })
+    })
+}
+
+struct Caller {
+    call: Call,
+    guard: CancelGuard,
+    deadline: Duration,
+    /// `None` while it waits.
+    due: Option<Seen>,
+}
+
+/// The answer's callers, beside a model of what each must have by now.
+#[derive(Default)]
+struct Crowd {
+    catalogue: Arc<Catalogue>,
+    origin: Arc<Warehouse>,
+    callers: Vec<Caller>,
+    /// What the running fetch will give, and when.
+    fetch: Option<Seen>,
+    begun: usize,
+    story: String,
+}
+
+impl Crowd {
+    fn of(takes: Duration, fails: Option<Error>) -> Crowd {
+        let origin = Arc::new(Warehouse {
+            takes,
+            fails,
+            ..Warehouse::default()
+        });
+        Crowd {
+            origin,
+            ..Crowd::default()
+        }
+    }
+
+    fn tell(&mut self, event: &str) {
+        self.story += &format!(" At {:?}, {event}.", elapsed());
+        scene(self.story.clone());
+    }
+
+    /// The caller is first polled when the check next waits.
+    fn arrive(&mut self, limit: Duration) {
+        let id = TraceId(self.callers.len() + 1);
+        let (ctx, guard) = Context::background().with_value(id).with_timeout(limit);
+        let (catalogue, origin) = (self.catalogue.clone(), self.origin.clone());
+        let call = Call::start(Box::pin(async move {
+            catalogue.get(&ctx, origin).await.into_response()
+        }));
+        let deadline = elapsed().saturating_add(limit);
+        self.callers.push(Caller {
+            call,
+            guard,
+            deadline,
+            due: None,
+        });
+    }
+
+    fn end(&mut self, n: usize, leaves: bool) {
+        let caller = &mut self.callers[n];
+        grader::trace::cancel("a caller was cancelled");
+        caller.guard.cancel();
+        if leaves {
+            caller.call.task.abort();
+        }
+        caller.due = Some(response(if leaves { 0 } else { 503 }, "", elapsed()));
+    }
+
+    /// Brings the model up to date, and compares. With `may_rejoin`, the callers of a fetch left as
+    /// another came, who may have kept it going or started a new one.
+    fn compare(&mut self, may_rejoin: bool) -> Outcome {
+        let (now, fetches) = (elapsed(), self.origin.fetches.lock().unwrap().clone());
+        if may_rejoin && fetches.len() > self.begun {
+            self.fetch = None;
+        }
+        let mut is_wanted = false;
+        for n in 0..self.callers.len() {
+            let (caller, number) = (&mut self.callers[n], n + 1);
+            if caller.due.is_none() && caller.deadline <= now {
+                caller.due = Some(response(504, "", now));
+            }
+            if caller.due.is_none() && self.fetch.is_none() {
+                self.begun += 1;
+                let (id, left) = fetches.get(self.begun - 1).copied().unwrap_or_default();
+                ensure!(
+                    id == Some(number) && left == Some(FETCH_LIMIT),
+                    expected = "caller {number} starts a fetch, with its trace id and 5s",
+                    got = "fetches begun so far, as (trace id, time left): {fetches:?}",
+                    hint = "Is anything of an earlier fetch or caller still being used?",
+                );
+                let status = match (self.origin.takes < FETCH_LIMIT, self.origin.fails) {
+                    (true, None) => 200,
+                    (true, Some(Error::Canceled)) => 503,
+                    _ => 504,
+                };
+                let at = now + self.origin.takes.min(FETCH_LIMIT);
+                self.fetch = Some(response(status, &format!("fetch {}", self.begun), at));
+            }
+            if caller.due.is_none() {
+                caller.due = self.fetch.clone().filter(|result| result.at <= now);
+            }
+            is_wanted |= caller.due.is_none();
+            let (seen, due) = (caller.call.seen(), caller.due.clone().unwrap_or_default());
+            ensure!(
+                seen.to_string() == due.to_string(),
+                expected = "by {now:?}, caller {number} has {due}",
+                got = "{seen}",
+                hint = "Which ended first, its fetch or its own context? Does it get that result?",
+            );
+        }
+        if !is_wanted {
+            self.fetch = None;
+        }
+        let (begun, running) = (fetches.len(), Arc::strong_count(&self.origin.running) - 1);
+        let (due_begun, due_running) = (self.begun, usize::from(is_wanted));
+        ensure!(
+            begun == due_begun,
+            expected = "fetches begun by {now:?}: {due_begun}",
+            got = "fetches begun: {begun}",
+            hint = "Was that caller live? Can the end of an old fetch make you forget a newer one?",
+        );
+        ensure!(
+            running == due_running,
+            expected = "fetches running at {now:?}: {due_running}",
+            got = "fetches running: {running}",
+            hint = "Does a fetch know who is waiting for it, in whichever way its callers go?",
+        );
+        Ok(())
+    }
+
+    /// Draws and does one thing. Returns how many half seconds are to pass, and `may_rejoin`.
+    fn step(&mut self, draw: &mut Draw) -> (u32, bool) {
+        let (next, mut waiting) = (self.callers.len() + 1, Vec::new());
+        for n in 0..self.callers.len() {
+            if self.callers[n].due.is_none() {
+                waiting.push(n);
+            }
+        }
+        match draw.index(8) {
+            3 | 4 => return (draw.pick(&[2, 4, 12]), false),
+            5 if !waiting.is_empty() => {
+                let (n, leaves) = (waiting[draw.index(waiting.len())], draw.one_in(2));
+                let how = if leaves { "left" } else { "was cancelled" };
+                self.tell(&format!("caller {} {how}", n + 1));
+                self.end(n, leaves);
+            }
+            6 | 7 if !waiting.is_empty() => {
+                self.tell(&format!(
+                    "every caller left, and caller {next} came before any other task had run"
+                ));
+                for &n in &waiting {
+                    self.end(n, true);
+                }
+                self.arrive(NEVER);
+                return (0, true);
+            }
+            _ if draw.one_in(8) => {
+                self.tell(&format!("caller {next} came, already cancelled"));
+                self.arrive(NEVER);
+                self.end(next - 1, false);
+            }
+            _ => {
+                // Callers come, and fetches end, on whole seconds, so these make no ties.
+                let limit = draw.pick(&[NEVER, NEVER, millis(1500), millis(5500), secs(0)]);
+                self.tell(&match limit {
+                    NEVER => format!("caller {next} came with no deadline"),
+                    limit => format!("caller {next} came with {limit:?}"),
+                });
+                self.arrive(limit);
+            }
+        }
+        (0, false)
+    }
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(40, any_callers)
+}
+
+fn any_callers(draw: &mut Draw) -> Outcome {
+    let takes = secs(draw.pick(&[3, 1, 4, 60, 0]));
+    let fails = draw.pick(&[
+        None,
+        None,
+        Some(Error::Canceled),
+        Some(Error::DeadlineExceeded),
+    ]);
+    let mut crowd = Crowd::of(takes, fails);
+    crowd.story = match fails {
+        None => format!("A fetch takes {takes:?}."),
+        Some(error) => format!("A fetch fails with {error:?} after {takes:?}."),
+    };
+    scene(crowd.story.clone());
+    virtual_time_once(async {
+        let steps = 2 + draw.size(8);
+        for step in 0..=steps {
+            // At the end, there is time for the last fetch to finish.
+            let (halves, may_rejoin) = if step < steps {
+                crowd.step(draw)
+            } else {
+                (10, false)
+            };
+            settle().await;
+            crowd.compare(may_rejoin)?;
+            for _ in 0..halves {
+                sleep(millis(500)).await;
+                if crowd.fetch.is_some() {
+                    settle().await;
+                    crowd.compare(false)?;
+                }
+            }
+        }
+        crowd.catalogue = Arc::default();
+        no_task_is_left().await
+    })
+}
+
+fn nothing_piles_up() -> Outcome {
+    scene("120 callers came one after another. Half of them had the catalogue, and half left.");
+    virtual_time_once(async {
+        let (mut crowd, mut mark) = (Crowd::of(secs(1), None), Mark::now());
+        for round in 0..120 {
+            if round == 20 {
+                mark = Mark::now();
+            }
+            crowd.arrive(NEVER);
+            sleep(millis(if round % 2 == 0 { 1500 } else { 500 })).await;
+            crowd.callers[0].call.task.abort();
+            crowd.callers.clear();
+            settle().await;
+            crowd.origin.fetches.lock().unwrap().clear();
+        }
+        let grown = mark.since().held;
+        ensure!(
+            grown < 400,
+            expected = "memory does not grow with the number of fetches",
+            got = "the last 100 left {grown} bytes behind",
+            hint = "What is kept of a fetch that has ended, or of a caller that has gone?",
+        );
+        Ok(())
     })
 }

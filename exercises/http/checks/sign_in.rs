@@ -1,21 +1,28 @@
 #[path = "../sign_in.rs"]
 mod answer;
+mod direct;
 mod loopback;
 
 use std::any::type_name;
 use std::borrow::Cow;
 use std::io;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use answer::{Sessions, authenticate, user};
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::handler::Handler;
+use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::{Next, from_fn};
+use axum::response::{IntoResponse, Response};
 use ctxtree::Context;
 use ctxtree::server::RequestEnd;
+use direct::{Plan, Seen, finish, no_task_is_left, response};
+use grader::scenarios::{Draw, generated};
 use grader::source::Source;
 use grader::stepped::stepped_time;
-use grader::time::{millis, secs};
+use grader::time::{millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, fail, scene};
 use loopback::{Client, Server, wait};
 use tokio::time::sleep;
@@ -30,13 +37,34 @@ grader::checks![
     a_broken_store_is_a_503,
     the_lookup_ends_with_the_request,
     a_late_handler_is_left_to_finish,
+    generated_scenarios,
 ];
 
-/// A token says how the store behaves. It takes 100 ms, unless it is silent.
-struct Store;
+const LOOKUP_LIMIT: Duration = secs(1);
+
+/// How the store and the handler treat one request of a generated scenario. Its context carries it.
+struct Script {
+    plan: Plan,
+    token: Option<&'static str>,
+    lookup_takes: Duration,
+    session: Result<Option<String>, io::ErrorKind>,
+    handler_takes: Duration,
+    status: u16,
+    request_ctx: OnceLock<Context>,
+}
+
+/// Without a script, a token says how the store behaves. It takes 100 ms, unless it is silent.
+struct Store(Option<Arc<Script>>);
 
 impl Sessions for Store {
     async fn look_up(&self, token: &str) -> io::Result<Option<String>> {
+        if let Some(script) = &self.0 {
+            sleep(script.lookup_takes).await;
+            return Ok(script
+                .session
+                .clone()?
+                .filter(|_| script.token == Some(token)));
+        }
         sleep(millis(if token == "silent" { 60_000 } else { 100 })).await;
         match token {
             "t1" => Ok(Some("ada".to_owned())),
@@ -53,21 +81,33 @@ struct TraceId;
 static HANDLED: Mutex<Vec<Context>> = Mutex::new(Vec::new());
 
 /// If its context ends first, it takes 100 ms more to put a partial answer together.
-async fn greet(ctx: Context) -> String {
+async fn greet(ctx: Context) -> Response {
     HANDLED.lock().unwrap().push(ctx.clone());
+    if let Some(script) = ctx.value::<Arc<Script>>() {
+        sleep(script.handler_takes).await;
+        let mut response = "hello".to_owned().into_response();
+        *response.status_mut() = StatusCode::from_u16(script.status).unwrap();
+        return response;
+    }
     if ctx.run(sleep(millis(500))).await.is_err() {
         sleep(millis(100)).await;
-        return "partial".to_owned();
+        return "partial".to_owned().into_response();
     }
-    format!("hello {}", user(&ctx).unwrap_or("nobody"))
+    format!("hello {}", user(&ctx).unwrap_or("nobody")).into_response()
+}
+
+fn middleware(
+    ctx: Context,
+    mut request: Request,
+    next: Next,
+) -> impl Future<Output = axum::response::Result<Response>> {
+    let store = Store(ctx.value::<Arc<Script>>().cloned());
+    let ctx = ctx.with_value(TraceId);
+    request.extensions_mut().insert(ctx.clone());
+    authenticate(ctx, State(Arc::new(store)), request, next)
 }
 
 fn start() -> Server {
-    let middleware = |ctx: Context, mut request: Request, next: Next| {
-        let ctx = ctx.with_value(TraceId);
-        request.extensions_mut().insert(ctx.clone());
-        authenticate(ctx, State(Arc::new(Store)), request, next)
-    };
     Server::of(greet.layer(from_fn(middleware)), secs(30))
 }
 
@@ -305,4 +345,148 @@ fn a_late_handler_is_left_to_finish() -> Outcome {
         );
         Ok(())
     })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(50, any_requests)
+}
+
+fn any_requests(draw: &mut Draw) -> Outcome {
+    use io::ErrorKind::{ConnectionReset, NotFound, TimedOut};
+    let (mut scripts, mut story) = (Vec::new(), String::new());
+    for n in 1..=draw.calls() {
+        let token = (!draw.one_in(8)).then(|| draw.pick(&["t1", "t1", "aZ.7/+=="]));
+        let arrives = draw.late_start();
+        let lookup_takes = if draw.one_in(2) {
+            draw.delay()
+        } else {
+            millis(draw.pick(&[0, 100, 999]))
+        };
+        let session = match draw.index(4) {
+            0 | 1 => Ok(Some(draw.text(3))),
+            2 => Ok(None),
+            _ => Err(draw.pick(&[ConnectionReset, TimedOut, NotFound])),
+        };
+        let (handler_takes, status) = (draw.delay(), draw.pick(&[200, 200, 404, 500]));
+        let plan = Plan::draw(draw, arrives);
+        story += &format!("Request {n} {plan}. ");
+        story += &match token {
+            None => "It had no token. ".to_owned(),
+            Some(token) => format!(
+                "Looking up its token {token:?} takes {lookup_takes:?} and gives {session:?}. \
+                 Its handler takes {handler_takes:?} to answer {status}. "
+            ),
+        };
+        let request_ctx = OnceLock::new();
+        scripts.push(Arc::new(Script {
+            plan,
+            token,
+            lookup_takes,
+            session,
+            handler_takes,
+            status,
+            request_ctx,
+        }));
+    }
+    scene(story.trim_end().to_owned());
+    HANDLED.lock().unwrap().clear();
+    virtual_time_once(async {
+        let mut calls = Vec::new();
+        for script in &scripts {
+            let script = script.clone();
+            calls.push(script.plan.play(Box::new(move |ctx| {
+                let mut request = Request::new(Body::empty());
+                if let Some(token) = script.token {
+                    let value = HeaderValue::from_str(&format!("Bearer {token}")).unwrap();
+                    request.headers_mut().insert("authorization", value);
+                }
+                request
+                    .extensions_mut()
+                    .insert(ctx.with_value(script.clone()));
+                let _ = script.request_ctx.set(ctx);
+                Box::pin(greet.layer(from_fn(middleware)).call(request, ()))
+            })));
+        }
+        finish(&mut calls).await;
+        for (n, call) in calls.iter().enumerate() {
+            was_authenticated(&scripts[n], n + 1, &call.seen())?;
+        }
+        no_task_is_left().await
+    })
+}
+
+fn was_authenticated(script: &Arc<Script>, n: usize, seen: &Seen) -> Outcome {
+    let Script {
+        plan, lookup_takes, ..
+    } = **script;
+    let mut handled = None;
+    for ctx in HANDLED.lock().unwrap().as_slice() {
+        if ctx
+            .value::<Arc<Script>>()
+            .is_some_and(|it| Arc::ptr_eq(it, script))
+        {
+            handled = Some(ctx.clone());
+        }
+    }
+    let looked_up = plan.arrives + lookup_takes.min(LOOKUP_LIMIT);
+    let (unavailable, mut name) = (response(503, "", looked_up), None);
+    let due = match &script.session {
+        _ if script.token.is_none() => response(401, "", plan.arrives),
+        _ if lookup_takes > LOOKUP_LIMIT => unavailable.clone(),
+        Err(_) => unavailable.clone(),
+        Ok(None) => response(401, "", looked_up),
+        Ok(Some(user)) => {
+            name = Some(user.as_str());
+            response(script.status, "hello", looked_up + script.handler_takes)
+        }
+    };
+    let Some(ctx) = handled else {
+        let (is_right, wanted) = match name {
+            Some(_) if looked_up < plan.end() => (false, "its handler's response".to_owned()),
+            Some(_) => (
+                plan.was_ended(seen),
+                plan.wanted(&response(0, "", Duration::MAX)),
+            ),
+            None => (plan.allows(seen, &due), plan.wanted(&due)),
+        };
+        // A lookup may win or lose a tie with its limit.
+        let is_tie = script.token.is_some() && lookup_takes == LOOKUP_LIMIT;
+        ensure!(
+            is_right || is_tie && plan.allows(seen, &unavailable),
+            expected = "request {n} gets {wanted}",
+            got = "{seen}",
+            hint = "Which ended first: this request's lookup, the lookup's limit, or the context?",
+        );
+        return Ok(());
+    };
+    ensure!(
+        name.is_some() && looked_up <= plan.end(),
+        expected = "the handler of request {n} does not run",
+        got = "it ran",
+        hint = "Did this request's own lookup find a session in time?",
+    );
+    let found = user(&ctx);
+    ensure!(
+        found == name,
+        expected = "the user of request {n} is {name:?}",
+        got = "{found:?}",
+        hint = "Is the name that this request's lookup gave kept as it is, in its context?",
+    );
+    let has_left = plan.leaves && plan.cancel.time() <= Some(due.at);
+    ensure!(
+        seen.to_string() == due.to_string() || has_left && seen.status == 0,
+        expected = "request {n} gets its handler's response, {due}",
+        got = "{seen}",
+        hint = "Once the handler runs, does anything of yours limit it or replace its response?",
+    );
+    let request_ctx = script.request_ctx.get().expect("the request was made");
+    ensure!(
+        ctx.deadline() == request_ctx.deadline()
+            && RequestEnd::of(&ctx) == RequestEnd::of(request_ctx),
+        expected = "the handler's context has the deadline of request {n}, and ends when that does",
+        got = "it had a deadline or an ending of its own",
+        hint =
+            "A response's body can outlive your function. Does a guard of yours end its context?",
+    );
+    Ok(())
 }

@@ -1,5 +1,6 @@
 #[path = "../sub_deadline.rs"]
 mod answer;
+mod direct;
 mod loopback;
 
 use std::io;
@@ -9,9 +10,12 @@ use std::time::Duration;
 use answer::{Rates, quote};
 use axum::extract::State;
 use axum::http::HeaderMap;
+use axum::response::IntoResponse;
 use ctxtree::{Context, grpc_timeout};
+use direct::{Plan, finish, no_task_is_left, response};
+use grader::scenarios::{Draw, generated};
 use grader::stepped::stepped_time;
-use grader::time::{millis, secs};
+use grader::time::{elapsed, millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, scene};
 use loopback::{Client, Server, wait};
 use tokio::time::sleep;
@@ -25,37 +29,49 @@ grader::checks![
     a_hopeless_call_is_not_made,
     a_request_may_have_no_deadline,
     the_end_of_the_request_stops_everything,
+    generated_scenarios,
 ];
 
 const SILENT: Duration = secs(60);
+const CALL_LIMIT: Duration = secs(2);
+const RESERVE: Duration = millis(200);
 
-/// The cache takes 100 ms.
 #[derive(Default)]
 struct Bank {
     takes: Duration,
-    fails: bool,
+    fails: Option<io::ErrorKind>,
+    cache_takes: Duration,
     /// The budget that each call was sent with.
     calls: Mutex<Vec<Option<Duration>>>,
     cache_reads: Mutex<usize>,
     /// Each open call holds a clone.
     line: Arc<()>,
+    call_ended: Mutex<Duration>,
+}
+
+struct OpenCall<'a>(&'a Bank);
+
+impl Drop for OpenCall<'_> {
+    fn drop(&mut self) {
+        *self.0.call_ended.lock().unwrap() = elapsed();
+    }
 }
 
 impl Rates for Bank {
     async fn live(&self, headers: HeaderMap) -> io::Result<String> {
-        let _open = self.line.clone();
+        let _open = (self.line.clone(), OpenCall(self));
         let budget = grpc_timeout::read(&headers).unwrap_or_default();
         self.calls.lock().unwrap().push(budget);
         sleep(self.takes).await;
         match self.fails {
-            true => Err(io::ErrorKind::ConnectionReset.into()),
-            false => Ok("live".to_owned()),
+            Some(kind) => Err(kind.into()),
+            None => Ok("live".to_owned()),
         }
     }
 
     async fn cached(&self) -> String {
         *self.cache_reads.lock().unwrap() += 1;
-        sleep(millis(100)).await;
+        sleep(self.cache_takes).await;
         "cached".to_owned()
     }
 }
@@ -70,7 +86,8 @@ struct Visit {
 async fn visit(budget: Option<Duration>, takes: Duration, fails: bool) -> Visit {
     let bank = Arc::new(Bank {
         takes,
-        fails,
+        fails: fails.then_some(io::ErrorKind::ConnectionReset),
+        cache_takes: millis(100),
         ..Bank::default()
     });
     let state = State(bank.clone());
@@ -226,5 +243,91 @@ fn the_end_of_the_request_stops_everything() -> Outcome {
         let visit = visit(Some(secs(30)), SILENT, false).await;
         visit.client.leave().await;
         visit.bank.was_hung_up_on()
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(60, any_request)
+}
+
+fn any_request(draw: &mut Draw) -> Outcome {
+    use io::ErrorKind::{ConnectionReset, Interrupted, TimedOut};
+    let takes = if draw.one_in(3) { SILENT } else { draw.delay() };
+    let fails = draw
+        .one_in(2)
+        .then(|| draw.pick(&[ConnectionReset, TimedOut, Interrupted]));
+    let cache_takes = draw.delay();
+    let mut plan = Plan::draw(draw, Duration::ZERO);
+    if draw.one_in(3) {
+        plan.deadline = millis(draw.pick(&[1, 199, 200, 201, 700, 2199, 2200, 2201]));
+    }
+    let does = fails.map_or("answer".to_owned(), |kind| format!("fail with {kind:?}"));
+    scene(format!(
+        "The request {plan}. The bank took {takes:?} to {does}, and the cache took {cache_takes:?}."
+    ));
+    let share = plan.deadline.saturating_sub(RESERVE).min(CALL_LIMIT);
+    let call_ends = takes.min(share);
+    let bank = Arc::new(Bank {
+        takes,
+        fails,
+        cache_takes,
+        ..Bank::default()
+    });
+    virtual_time_once(async {
+        let state = State(bank.clone());
+        let mut calls = [plan.play(Box::new(|ctx| {
+            Box::pin(async { quote(ctx, state).await.into_response() })
+        }))];
+        finish(&mut calls).await;
+
+        let (sent, reads) = (
+            bank.calls.lock().unwrap().clone(),
+            *bank.cache_reads.lock().unwrap(),
+        );
+        let may_call = !share.is_zero() && !plan.is_born_done();
+        ensure!(
+            may_call || sent.is_empty(),
+            expected = "the bank is not called",
+            got = "it was",
+            hint = "Before the call, is the request live, and is there time for the call?",
+        );
+        ensure!(
+            !may_call || sent == [Some(share)] || sent.is_empty() && plan.end().is_zero(),
+            expected = "one call, whose grpc-timeout is {share:?}",
+            got = "calls with {sent:?}",
+            hint = "Does the header say exactly how long you will wait, however little that is?",
+        );
+        let (ended, due) = (*bank.call_ended.lock().unwrap(), call_ends.min(plan.end()));
+        bank.was_hung_up_on()?;
+        ensure!(
+            ended == due,
+            expected = "the call to the bank ends at {due:?}",
+            got = "it ended at {ended:?}",
+            hint = "Only dropping the call's future hangs up. When is it dropped?",
+        );
+        ensure!(
+            reads == 0 || call_ends <= plan.end() && !plan.is_born_done(),
+            expected = "the cache is not read once the context is done",
+            got = "a read was begun",
+            hint = "Which is asked first, the context or the cache?",
+        );
+
+        let (live, cached) = (
+            response(200, "live", takes),
+            response(200, "cached", call_ends + cache_takes),
+        );
+        let has_rate = fails.is_none() && !share.is_zero() && takes <= share;
+        let (seen, due) = (calls[0].seen(), if has_rate { &live } else { &cached });
+        let wanted = plan.wanted(due);
+        ensure!(
+            match plan.is_born_done() {
+                true => plan.was_ended(&seen),
+                false => plan.allows(&seen, due) || takes == share && plan.allows(&seen, &cached),
+            },
+            expected = "{wanted}",
+            got = "{seen}",
+            hint = "Only the request's own context may fail the request. Did it end, and how?",
+        );
+        no_task_is_left().await
     })
 }
