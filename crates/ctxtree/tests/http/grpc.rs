@@ -172,7 +172,7 @@ async fn a_context_error_from_axum_middleware_becomes_a_status() {
     }
     let too_late = map_request(refuse);
     let (_serving, channel) = start(&ContextLayer::new(LIMIT), routes().layer(too_late));
-    let status = call(&Context::background(), &channel, WHOLE).await;
+    let status = rpc::count(channel, WHOLE).await;
     assert_eq!(status.unwrap_err().code(), Code::DeadlineExceeded);
 }
 

@@ -2,7 +2,10 @@
 
 use std::future::pending;
 use std::io;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::task::{self, Wake, Waker};
 use std::time::Duration;
 
 use axum::Router;
@@ -243,4 +246,21 @@ async fn a_cause_tells_the_client_why_but_not_where() {
         let app = Router::new().fallback(slow).layer(ContextLayer::new(LIMIT));
         assert_eq!(status_and_text(app).await, (504, text.into()));
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_end_of_a_request_does_not_wake_its_own_task() {
+    struct Unwanted(AtomicBool);
+    impl Wake for Unwanted {
+        fn wake(self: Arc<Self>) {
+            self.0.store(true, SeqCst);
+        }
+    }
+    let woken = Arc::new(Unwanted(AtomicBool::new(false)));
+    let waker = Waker::from(woken.clone());
+    let (_sender, body) = Channel::<Bytes>::new(1);
+    let (ctx, mut body) = streaming(Body::new(body)).await;
+    let polled = Pin::new(&mut body).poll_frame(&mut task::Context::from_waker(&waker));
+    drop(body);
+    assert!(polled.is_pending() && ctx.is_done() && !woken.0.load(SeqCst));
 }
