@@ -277,7 +277,7 @@ fn any_requests(draw: &mut Draw) -> Outcome {
                 (NEVER, status) => format!("After 1s its handler answered {status}. "),
                 _ => format!("After {dropped}ms `count` was dropped. "),
             };
-            scene(story.trim_end().to_owned());
+            scene(story.trim_end());
 
             let (ctx, guard) = match deadline {
                 NEVER => Context::background().with_cancel(),

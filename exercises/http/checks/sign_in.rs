@@ -388,7 +388,7 @@ fn any_requests(draw: &mut Draw) -> Outcome {
             request_ctx,
         }));
     }
-    scene(story.trim_end().to_owned());
+    scene(story.trim_end());
     HANDLED.lock().unwrap().clear();
     virtual_time_once(async {
         let mut calls = Vec::new();
