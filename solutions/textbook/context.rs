@@ -49,14 +49,17 @@ impl Context {
     /// A child that also ends at `deadline`. It needs a tokio runtime for its timer.
     pub fn with_deadline(&self, deadline: Instant) -> (Context, CancelGuard) {
         let (mut child, guard) = self.with_cancel();
+        let node = guard.0.clone();
+        // First, because an ancestor's timer may be overdue too.
+        let is_past = deadline <= Instant::now();
+        if is_past {
+            node.cancel(Error::DeadlineExceeded);
+        }
         if self.deadline.is_some_and(|inherited| inherited <= deadline) {
             return (child, guard);
         }
         child.deadline = Some(deadline);
-        let node = guard.0.clone();
-        if deadline <= Instant::now() {
-            node.cancel(Error::DeadlineExceeded);
-        } else {
+        if !is_past {
             tokio::spawn(async move {
                 tokio::select! {
                     () = sleep_until(deadline) => node.cancel(Error::DeadlineExceeded),

@@ -29,17 +29,21 @@ impl Context {
 
     pub fn with_deadline(&self, deadline: Instant) -> Context {
         let mut child = self.child();
+        // A task would not run until the caller yields, and by then the work has begun. That goes
+        // for an ancestor's timer too, so this comes first.
+        let is_past = deadline <= Instant::now();
+        if is_past {
+            child.node.cancel(Error::DeadlineExceeded);
+        }
         // An ancestor's timer will come down the tree in time, so a plain child will do.
         if self.deadline.is_some_and(|inherited| inherited <= deadline) {
             return child;
         }
         child.deadline = Some(deadline);
-        let node = child.node.clone();
-        // A task would not run until the caller yields, and by then the work has begun.
-        if deadline <= Instant::now() {
-            node.cancel(Error::DeadlineExceeded);
+        if is_past {
             return child;
         }
+        let node = child.node.clone();
         tokio::spawn(async move {
             sleep_until(deadline).await;
             node.cancel(Error::DeadlineExceeded);

@@ -18,7 +18,8 @@ pub async fn render(
             ctx.check()?;
             report.push(draw(page));
         }
-        Ok(report)
+        // It may have ended during the last page, or there may have been no page.
+        ctx.check().map(|()| report)
     });
     drawing.await.expect("drawing does not panic")
 }

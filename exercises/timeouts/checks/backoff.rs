@@ -1,12 +1,15 @@
 #[path = "../backoff.rs"]
 mod answer;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
+use std::pin::pin;
 use std::time::Duration;
 
 use answer::{Failure, Reply, retry};
-use grader::time::{elapsed, millis, secs, virtual_time};
-use grader::{Outcome, ensure, scene};
+use grader::scenarios::{Draw, generated};
+use grader::time::{elapsed, millis, secs, tasks_left, virtual_time_once, within};
+use grader::{Outcome, ensure, fail, scene};
 use textbook::Context;
 use textbook::Error::{Canceled, DeadlineExceeded};
 use tokio::time::{Instant, sleep};
@@ -21,19 +24,17 @@ grader::checks![
     hopeless_pause_is_not_begun,
     attempts_context_ends_with_the_attempt,
     done_context_starts_no_attempt,
-    limits_are_the_callers_choice,
+    generated_scenarios,
 ];
 
 const PER_ATTEMPT: Duration = millis(500);
 const REPLY_TIME: Duration = millis(100);
 const PAUSES: [Duration; 2] = [secs(1), secs(4)];
 
-/// The limit for an attempt, and the pauses.
-type Limits<'a> = (Duration, &'a [Duration]);
-const USUAL: Limits = (PER_ATTEMPT, &PAUSES);
+/// Later than anything that a scenario waits for.
+const NEVER: Duration = secs(3600 * 24 * 30);
 
-/// What the service does with one attempt.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Service {
     Answers,
     Busy,
@@ -42,6 +43,17 @@ enum Service {
 }
 
 use Service::{Answers, Busy, Refuses, Silent};
+
+struct Case {
+    per_attempt: Duration,
+    pauses: Vec<Duration>,
+    /// What the service does with each attempt, and when. The last entry goes for all later ones.
+    script: Vec<(Service, Duration)>,
+    deadline: Duration,
+    cancel: Duration,
+    /// A cancel comes just before the answer is polled at that time, or else during the poll.
+    cancel_is_first: bool,
+}
 
 fn set_scene(events: &str) {
     scene(format!(
@@ -54,35 +66,148 @@ struct Run {
     result: Result<String, Failure>,
     at: Duration,
     starts: Vec<Duration>,
+    /// The first attempt whose context had another deadline, or was no child of the caller's.
+    wrong_context: Outcome,
+    started_when_done: bool,
+    /// When it waited with other numbers of live contexts and running attempts, and those numbers.
+    mismatch: Option<(Duration, usize, usize)>,
+    left_a_task: bool,
+}
+
+fn play(case: &Case, judge: &dyn Fn(Run) -> Outcome) -> Outcome {
+    virtual_time_once(async {
+        let (root, began) = (Context::background().with_value(7_u8), Instant::now());
+        let (ctx, guard) = if case.deadline == NEVER {
+            root.with_cancel()
+        } else {
+            grader::trace::deadline_in(case.deadline);
+            root.with_timeout(case.deadline)
+        };
+        let cancel_if_due = || {
+            if elapsed() >= case.cancel && !ctx.is_done() {
+                grader::trace::cancel("the context was cancelled");
+                guard.cancel();
+            }
+        };
+        let (starts, given) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()));
+        let (running, started_when_done) = (Cell::new(0), Cell::new(false));
+        let attempt = async |child: &Context| {
+            let earlier = starts.borrow().len();
+            starts.borrow_mut().push(elapsed());
+            given.borrow_mut().push(child.clone());
+            started_when_done.set(started_when_done.get() || ctx.is_done());
+            running.set(running.get() + 1);
+            let _running = Running(&running);
+            let (service, takes) = case.script[earlier.min(case.script.len() - 1)];
+            sleep(if service == Silent { NEVER } else { takes }).await;
+            cancel_if_due();
+            match service {
+                Answers => Reply::Answer(format!("answer {}", earlier + 1)),
+                Busy | Silent => Reply::Busy,
+                Refuses => Reply::Refused,
+            }
+        };
+        let mut call = pin!(within(
+            NEVER / 2,
+            retry(&ctx, case.per_attempt, &case.pauses, attempt)
+        ));
+        let (mut alarm, mut mismatch) = (pin!(sleep(case.cancel)), None);
+        let result = poll_fn(|cx| {
+            let _ = alarm.as_mut().poll(cx);
+            if case.cancel_is_first {
+                cancel_if_due();
+            }
+            let (poll, now) = (call.as_mut().poll(cx), elapsed());
+            // Only the last poll of an instant counts.
+            if mismatch.is_none_or(|(at, _, _)| at == now) {
+                let mut live = 0;
+                for child in &*given.borrow() {
+                    live += usize::from(!child.is_done());
+                }
+                mismatch = (live != running.get()).then_some((now, live, running.get()));
+            }
+            cancel_if_due();
+            poll
+        })
+        .await;
+        let Some(result) = result else {
+            fail!(
+                expected = "it returns",
+                got = "it was still waiting after two weeks",
+                hint = "What was meant to end this wait?",
+            )
+        };
+        let (at, starts) = (elapsed(), starts.take());
+        let callers_timers = usize::from(case.deadline != NEVER && !ctx.is_done());
+        let left_a_task = tasks_left().await > callers_timers;
+        judge(Run {
+            wrong_context: are_limited_children(case, began, &starts, &given.take()),
+            started_when_done: started_when_done.get(),
+            result,
+            at,
+            starts,
+            mismatch,
+            left_a_task,
+        })
+    })
+}
+
+/// Counts an attempt until it is dropped.
+struct Running<'a>(&'a Cell<usize>);
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        self.0.set(self.0.get() - 1);
+    }
+}
+
+fn are_limited_children(
+    case: &Case,
+    began: Instant,
+    starts: &[Duration],
+    given: &[Context],
+) -> Outcome {
+    for (index, child) in given.iter().enumerate() {
+        let (number, deadline) = (index + 1, child.deadline().map(|at| at - began));
+        let right = starts[index]
+            .saturating_add(case.per_attempt)
+            .min(case.deadline);
+        let right = (right != NEVER).then_some(right);
+        ensure!(
+            // A limit of years is as good as none.
+            deadline.filter(|at| *at < NEVER) == right,
+            expected = "the context of attempt {number} has its deadline at {right:?}",
+            got = "{deadline:?}",
+            hint = "Which context is the attempt handed, and when does its time start to count?",
+        );
+        ensure!(
+            child.value::<u8>().is_some(),
+            expected = "attempt {number} gets a child of `ctx`",
+            got = "its context lacked a value that `ctx` has",
+            hint = "From which context is the attempt's derived?",
+        );
+    }
+    Ok(())
 }
 
 impl Run {
-    /// The last entry of `script` goes for all later attempts.
-    async fn of(
-        ctx: &Context,
-        (per_attempt, pauses): Limits<'_>,
-        script: &[Service],
-        given: &RefCell<Vec<Context>>,
-    ) -> Run {
-        let starts = RefCell::new(Vec::new());
-        let attempt = async |ctx: &Context| {
-            let earlier = starts.borrow().len();
-            starts.borrow_mut().push(elapsed());
-            given.borrow_mut().push(ctx.clone());
-            sleep(REPLY_TIME).await;
-            match script[earlier.min(script.len() - 1)] {
-                Answers => Reply::Answer(format!("answer {}", earlier + 1)),
-                Busy => Reply::Busy,
-                Refuses => Reply::Refused,
-                Silent => {
-                    sleep(secs(3600)).await;
-                    Reply::Busy
-                }
-            }
+    fn ended_each_attempt(&self) -> Outcome {
+        self.wrong_context.clone()?;
+        let Some((at, live, running)) = self.mismatch else {
+            return Ok(());
         };
-        let result = retry(ctx, per_attempt, pauses, attempt).await;
-        let (at, starts) = (elapsed(), starts.take());
-        Run { result, at, starts }
+        ensure!(
+            live < running,
+            expected =
+                "an attempt's context is done once it is over, so that what it started stops",
+            got = "at {at:?} an attempt was over, and its context was live",
+            hint = "On which line is its guard dropped?",
+        );
+        fail!(
+            expected = "an attempt and its context end together",
+            got = "at {at:?} an attempt went on, although its context was done",
+            hint = "Is the guard dropped too early, or the attempt too late?",
+        )
     }
 
     /// Times are in milliseconds.
@@ -110,23 +235,23 @@ enum Caller {
 use Caller::{HasMillis, LeavesAtMillis, Waits};
 
 fn check(caller: Caller, script: &[Service], judge: &dyn Fn(Run) -> Outcome) -> Outcome {
-    virtual_time(async || {
-        let (ctx, guard) = match caller {
-            HasMillis(budget) => {
-                grader::trace::deadline_in(millis(budget));
-                Context::background().with_timeout(millis(budget))
-            }
-            Waits | LeavesAtMillis(_) => Context::background().with_cancel(),
-        };
-        if let LeavesAtMillis(time) = caller {
-            grader::task::spawn(async move {
-                sleep(millis(time)).await;
-                grader::trace::cancel("the context was cancelled");
-                drop(guard);
-            });
-        }
-        judge(Run::of(&ctx, USUAL, script, &RefCell::default()).await)
-    })
+    let (deadline, cancel) = match caller {
+        Waits => (NEVER, NEVER),
+        HasMillis(budget) => (millis(budget), NEVER),
+        LeavesAtMillis(time) => (NEVER, millis(time)),
+    };
+    let mut case = Case {
+        per_attempt: PER_ATTEMPT,
+        pauses: PAUSES.to_vec(),
+        script: Vec::new(),
+        deadline,
+        cancel,
+        cancel_is_first: true,
+    };
+    for service in script {
+        case.script.push((*service, REPLY_TIME));
+    }
+    play(&case, judge)
 }
 
 fn pauses_come_between_attempts() -> Outcome {
@@ -208,31 +333,8 @@ fn hopeless_pause_is_not_begun() -> Outcome {
 }
 
 fn attempts_context_ends_with_the_attempt() -> Outcome {
-    set_scene("The first attempt was told Busy, and its context was looked at 50ms later.");
-    virtual_time(async || {
-        let (ctx, given, start) = (Context::background(), RefCell::default(), Instant::now());
-        let look = async {
-            sleep(REPLY_TIME + millis(50)).await;
-            let given: &Vec<Context> = &given.borrow();
-            (given.first()).map(|first| (first.deadline(), first.is_done()))
-        };
-        let (_, seen) = tokio::join!(Run::of(&ctx, USUAL, &[Busy, Answers], &given), look);
-        let (deadline, is_done) = seen.unwrap_or_default();
-        let limit = deadline.map(|deadline| deadline - start);
-        ensure!(
-            limit == Some(PER_ATTEMPT),
-            expected = "its deadline is at Some({PER_ATTEMPT:?})",
-            got = "{limit:?}",
-            hint = "Which context is the attempt handed?",
-        );
-        ensure!(
-            is_done,
-            expected = "it is done, so that whatever the attempt started stops",
-            got = "it was still live during the pause",
-            hint = "On which line is its guard dropped?",
-        );
-        Ok(())
-    })
+    set_scene("The service was busy once, then answered.");
+    check(Waits, &[Busy, Answers], &|run| run.ended_each_attempt())
 }
 
 fn done_context_starts_no_attempt() -> Outcome {
@@ -243,20 +345,172 @@ fn done_context_starts_no_attempt() -> Outcome {
     })
 }
 
-fn limits_are_the_callers_choice() -> Outcome {
-    for (pauses, end, starts) in [
-        (&[millis(30); 3][..], 890, &[0, 230, 460, 690][..]),
-        (&[], 200, &[0]),
-    ] {
-        scene(format!(
-            "The pauses were {pauses:?}, an attempt had 200ms, and the service was silent."
-        ));
-        virtual_time(async || {
-            let (ctx, limits) = (Context::background(), (millis(200), pauses));
-            let run = Run::of(&ctx, limits, &[Silent], &RefCell::default()).await;
-            let hint = "Do the limit and the pauses come from the arguments?";
-            run.was(Err(Failure::Unavailable), end, starts, hint)
-        })?;
+fn generated_scenarios() -> Outcome {
+    generated(60, any_outage)
+}
+
+fn any_outage(draw: &mut Draw) -> Outcome {
+    let mut case = Case {
+        per_attempt: draw.limit(),
+        pauses: Vec::new(),
+        script: Vec::new(),
+        deadline: NEVER,
+        cancel: NEVER,
+        cancel_is_first: !draw.one_in(2),
+    };
+    // The caller's ending tends to fall on or beside a moment at which something else happens.
+    let (mut told, mut moments, mut now) = (String::new(), vec![Duration::ZERO], Duration::ZERO);
+    for number in 1..=1 + draw.size(3) {
+        if number > 1 {
+            let pause = draw.delay();
+            case.pauses.push(pause);
+            now += pause;
+            moments.push(now);
+        }
+        let (service, takes) = (
+            draw.pick(&[Busy, Busy, Busy, Answers, Refuses]),
+            draw.delay(),
+        );
+        // An attempt with no time may be left out, which would shift the script.
+        let service = if case.per_attempt.is_zero() {
+            Busy
+        } else {
+            service
+        };
+        let does = match service {
+            Answers => "answer",
+            Refuses => "refuse",
+            Busy | Silent => "say Busy to",
+        };
+        told += &format!(" The service would {does} attempt {number} after {takes:?}.");
+        case.script.push((service, takes));
+        now += takes.min(case.per_attempt);
+        moments.push(now);
     }
+    let mut moment =
+        || (draw.pick(&moments) + millis(draw.pick(&[1, 0, 2]))).saturating_sub(millis(1));
+    let (deadline, cancel) = (moment(), moment());
+    if draw.one_in(2) {
+        case.deadline = deadline;
+        told += &format!(" The caller's deadline was at {deadline:?}.");
+        draw.tie();
+    }
+    if draw.one_in(2) {
+        case.cancel = cancel;
+        let order = if case.cancel_is_first {
+            "before"
+        } else {
+            "during"
+        };
+        told += &format!(" The caller cancelled at {cancel:?}, {order} a poll at that time.");
+        draw.tie();
+    }
+    let (limit, pauses) = (case.per_attempt, &case.pauses);
+    let limit = if limit == Duration::MAX {
+        "Duration::MAX".to_owned()
+    } else {
+        format!("{limit:?}")
+    };
+    scene(format!(
+        "The pauses were {pauses:?}, and an attempt had {limit}.{told}"
+    ));
+    play(&case, &|run| follows_the_task(&case, run))
+}
+
+/// A result, its time, and how many attempts come before it.
+type Ending = (Result<String, Failure>, Duration, usize);
+
+/// Each ending that the task allows, and when each attempt would start. It leaves ties open.
+fn allowed(case: &Case) -> (Vec<Ending>, Vec<Duration>) {
+    let (mut endings, mut starts, mut now) = (Vec::new(), Vec::new(), Duration::ZERO);
+    let end = case.deadline.min(case.cancel);
+    // Says whether nothing else may happen, by `now`.
+    let stopped = |endings: &mut Vec<Ending>, now, attempts| {
+        for (at, error) in [(case.deadline, DeadlineExceeded), (case.cancel, Canceled)] {
+            if at == end && end <= now {
+                endings.push((Err(Failure::Stopped(error)), end, attempts));
+            }
+        }
+        end < now
+    };
+    let is_born_done = case.deadline.is_zero() || end.is_zero() && case.cancel_is_first;
+    while !stopped(&mut endings, now, starts.len()) && !is_born_done {
+        let (service, takes) = case.script[starts.len()];
+        starts.push(now);
+        now += takes.min(case.per_attempt);
+        let count = starts.len();
+        if stopped(&mut endings, now, count) {
+            break;
+        }
+        if service != Busy && takes <= case.per_attempt {
+            let result = match service {
+                Answers => Ok(format!("answer {count}")),
+                _ => Err(Failure::Refused),
+            };
+            endings.push((result, now, count));
+            if takes < case.per_attempt {
+                break;
+            }
+        }
+        match case.pauses.get(count - 1) {
+            Some(pause) if now + *pause < case.deadline => now += *pause,
+            _ => {
+                endings.push((Err(Failure::Unavailable), now, count));
+                break;
+            }
+        }
+    }
+    (endings, starts)
+}
+
+fn follows_the_task(case: &Case, run: Run) -> Outcome {
+    let (endings, right_starts) = allowed(case);
+    let (result, at, starts) = (&run.result, run.at, &run.starts);
+    ensure!(
+        !run.started_when_done,
+        expected = "no attempt starts once `ctx` is done",
+        got = "the last of those at {starts:?} did",
+        hint = "What looks at the context before each attempt is polled, even after a pause that is over?",
+    );
+    let same = endings
+        .iter()
+        .find(|ending| ending.0 == *result && ending.1 == at);
+    let (right, right_at, count) = same.unwrap_or(&endings[0]);
+    let hint = match right {
+        Ok(_) | Err(Failure::Refused) => {
+            "That reply comes in time. Did its attempt get its turn, and all of its limit?"
+        }
+        Err(Failure::Unavailable) => {
+            "After that attempt, is there a pause that would end before the deadline?"
+        }
+        Err(Failure::Stopped(_)) => {
+            "The caller's context was done by then. What was watching it, and whose error is returned?"
+        }
+    };
+    ensure!(
+        same.is_some(),
+        expected = "{right:?} at {right_at:?}",
+        got = "{result:?} at {at:?}, with attempts at {starts:?}",
+        hint = "{hint}",
+    );
+    // An attempt that would get no time need not be started.
+    let may_skip = case.per_attempt.is_zero() && starts.len() <= right_starts.len();
+    let is_allowed = endings
+        .iter()
+        .any(|it| it.0 == *result && it.1 == at && it.2 == starts.len());
+    let due = &right_starts[..*count];
+    ensure!(
+        may_skip || is_allowed && right_starts.starts_with(starts),
+        expected = "attempts at {due:?}",
+        got = "attempts at {starts:?}",
+        hint = "Is each pause used once, in order, and counted from the end of its attempt?",
+    );
+    run.ended_each_attempt()?;
+    ensure!(
+        !run.left_a_task,
+        expected = "no task is left once it has returned",
+        got = "one was still alive",
+        hint = "What ends the tasks and timers that it started, on this path?",
+    );
     Ok(())
 }

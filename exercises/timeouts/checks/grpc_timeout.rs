@@ -4,6 +4,7 @@ mod answer;
 use std::time::Duration;
 
 use answer::{BadRequest, header_for, request_context};
+use grader::scenarios::{Draw, generated};
 use grader::stepped::spend;
 use grader::time::{millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, scene};
@@ -20,9 +21,19 @@ grader::checks![
     what_is_left_is_sent,
     any_budget_fits_in_eight_digits,
     nothing_is_sent_without_a_budget,
+    generated_requests,
+    generated_calls,
 ];
 
 const HOUR: Duration = secs(3600);
+const NANOS_IN: [u64; 6] = [
+    1,
+    1000,
+    1_000_000,
+    1_000_000_000,
+    60_000_000_000,
+    3_600_000_000_000,
+];
 const YEAR: Duration = secs(3600 * 24 * 365);
 
 /// Tests the budget that a request gets. `None` is a refusal.
@@ -151,12 +162,13 @@ fn malformed_header_is_refused() -> Outcome {
     Ok(())
 }
 
-/// What a server would make of `header`, in seconds. It does not rely on the answer's parser.
-fn seconds_in(header: &str) -> Option<f64> {
+/// What a server would make of `header`. It does not rely on the answer's parser.
+fn time_in(header: &str) -> Option<Duration> {
     let (digits, unit) = header.split_at_checked(header.len().checked_sub(1)?)?;
-    let unit = [1e-9, 1e-6, 1e-3, 1.0, 60.0, 3600.0]["numSMH".find(unit)?];
+    let unit = NANOS_IN["numSMH".find(unit)?];
     let well_formed = digits.len() <= 8 && digits.bytes().all(|byte| byte.is_ascii_digit());
-    well_formed.then_some(digits.parse::<f64>().ok()? * unit)
+    let count = digits.parse().ok().filter(|_| well_formed)?;
+    Some(Duration::from_nanos(unit) * count)
 }
 
 fn sends(ctx: &Context, budget: Duration, hint: &str) -> Outcome {
@@ -165,9 +177,9 @@ fn sends(ctx: &Context, budget: Duration, hint: &str) -> Outcome {
         .clone()
         .ok()
         .flatten()
-        .and_then(|text| seconds_in(&text));
+        .and_then(|text| time_in(&text));
     ensure!(
-        sent.is_some_and(|sent| (sent / budget.as_secs_f64() - 1.0).abs() <= 0.001),
+        sent.is_some_and(|sent| sent.abs_diff(budget) <= budget / 1000),
         expected = "{budget:?}, to within 0.1%, in at most 8 digits and a unit",
         got = "{header:?}",
         hint = "{hint}",
@@ -240,4 +252,178 @@ fn nothing_is_sent_without_a_budget() -> Outcome {
         }
         Ok(())
     })
+}
+
+/// A runtime costs more than a header, so each scenario has several.
+fn several(draw: &mut Draw, property: fn(&mut Draw) -> Outcome) -> Outcome {
+    virtual_time_once(async {
+        for _ in 0..=draw.size(15) {
+            property(draw)?;
+        }
+        Ok(())
+    })
+}
+
+fn generated_requests() -> Outcome {
+    generated(40, |draw| several(draw, any_request))
+}
+
+fn any_header(draw: &mut Draw) -> String {
+    let most = draw.pick(&[9, 99_999_999, 99_999_999, 100_000_000]);
+    let (count, width) = (draw.number(most), draw.size(9));
+    let mut header = format!(
+        "{count:0width$}{}",
+        draw.pick(&['S', 'm', 'u', 'n', 'M', 'H'])
+    );
+    let length = header.len();
+    let at = draw.index(length);
+    let at = draw.pick(&[0, length - 1, length, at]);
+    match draw.index(6) {
+        4 => header.insert(
+            at,
+            draw.pick(&[' ', '+', '-', '.', '_', '\n', 'S', 's', 'µ', '٣', '0']),
+        ),
+        5 => drop(header.remove(at.min(length - 1))),
+        _ => {}
+    }
+    header
+}
+
+fn any_request(draw: &mut Draw) -> Outcome {
+    let header = (!draw.one_in(6)).then(|| any_header(draw));
+    let limit = draw.pick(&[
+        secs(30),
+        Duration::MAX,
+        Duration::MAX,
+        millis(1),
+        Duration::ZERO,
+    ]);
+    let servers = draw.pick(&[Duration::MAX, Duration::MAX, secs(2), Duration::ZERO]);
+    let (is_cancelled, is_overdue) = (draw.one_in(8), draw.one_in(4) && servers == secs(2));
+    let value = header.as_ref().map_or("no header".to_owned(), |text| {
+        format!("the header {text:?}")
+    });
+    let mut told = match limit {
+        Duration::MAX => format!("A request came with {value}. The limit was Duration::MAX."),
+        _ => format!("A request came with {value}. The limit was {limit:?}."),
+    };
+    if servers != Duration::MAX {
+        told += &format!(" The server's context had {servers:?} left.");
+    }
+    if is_cancelled {
+        told += " The server's context had been cancelled.";
+    }
+    if is_overdue {
+        told += " Then 2s of computing passed, in which its timer could not fire.";
+    }
+    scene(told);
+    let (server, stop) = Context::background().with_value(7_u8).with_timeout(servers);
+    if is_cancelled {
+        stop.cancel();
+    }
+    if is_overdue {
+        spend(servers);
+    }
+    let servers_state = server.check();
+    let asked = header.as_deref().map_or(Some(limit), time_in);
+    let (asked, ctx, guard) = match (asked, request_context(&server, header.as_deref(), limit)) {
+        (Some(asked), Ok((ctx, guard))) => (asked, ctx, guard),
+        (None, Err(BadRequest)) => return Ok(()),
+        (None, Ok(_)) => grader::fail!(
+            expected = "BadRequest",
+            got = "a context",
+            hint = "Is that 1 to 8 ASCII digits, then one unit, and nothing else? Does every path ask?",
+        ),
+        (Some(_), Err(BadRequest)) => grader::fail!(
+            expected = "a context",
+            got = "BadRequest",
+            hint = "Nothing is wrong with the form of that request. What was it refused for?",
+        ),
+    };
+    let budget = asked.min(limit).min(servers);
+    let right = servers_state.and(if budget.is_zero() {
+        Err(DeadlineExceeded)
+    } else {
+        Ok(())
+    });
+    let (state, left) = (ctx.check(), ctx.deadline().map(|at| at - Instant::now()));
+    ensure!(
+        state == right || is_overdue && right.is_ok() && state == Err(DeadlineExceeded),
+        expected = "a context whose `check` gives {right:?}",
+        got = "{state:?}",
+        hint = "Is it the server's child, and done at once only if it has no time at all?",
+    );
+    let budget = if is_overdue { Duration::ZERO } else { budget };
+    let budget = (budget != Duration::MAX).then_some(budget);
+    ensure!(
+        // A limit of years is as good as none.
+        state.is_err() || left == budget || budget.is_none() && left > Some(YEAR),
+        expected = "a context with {budget:?} left",
+        got = "{left:?}",
+        hint = "Is the header's time worked out exactly, and then cut down to the limit?",
+    );
+    drop(guard);
+    ensure!(
+        ctx.value::<u8>().is_some() && ctx.is_done() && server.check() == servers_state,
+        expected = "a child of the server's context, which ends with the guard that is returned",
+        got = "it lacked the server's values, or outlived the guard",
+        hint = "Do the context and the guard come from one call on `server`?",
+    );
+    Ok(())
+}
+
+fn generated_calls() -> Outcome {
+    generated(40, |draw| several(draw, any_call))
+}
+
+/// Budgets lie around the points at which a unit becomes too coarse, or needs a ninth digit.
+fn any_call(draw: &mut Draw) -> Outcome {
+    let unit = Duration::from_nanos(draw.pick(&NANOS_IN));
+    let digits = draw.index(10) as u32;
+    let count = 10_u32.pow(digits) * draw.pick(&[1, 2, 4]);
+    let off = draw.pick(&[Duration::ZERO, Duration::from_nanos(1), unit / 2]);
+    let budget = unit * count - off;
+    let (spent, is_cancelled) = (
+        draw.pick(&[Duration::ZERO, Duration::ZERO, millis(3), secs(1)]),
+        draw.one_in(6),
+    );
+    let cancelled = if is_cancelled {
+        ", and was cancelled"
+    } else {
+        ""
+    };
+    scene(format!(
+        "A context had {budget:?}{cancelled}. A call was made after {spent:?} of computing, in which no timer could fire."
+    ));
+    let (ctx, guard) = Context::background().with_timeout(budget);
+    if is_cancelled {
+        guard.cancel();
+    }
+    spend(spent);
+    let left = budget.saturating_sub(spent);
+    if let Err(error) = ctx.check() {
+        sends_exactly(
+            &ctx,
+            Err(error),
+            "The context is done. Whose error comes first, its own or the clock's?",
+        )
+    } else if left.is_zero() {
+        sends_exactly(
+            &ctx,
+            Err(DeadlineExceeded),
+            "The context does not know yet. What does the clock say?",
+        )
+    } else if left >= HOUR * 100_000_000 {
+        sends_exactly(
+            &ctx,
+            Ok(Some("99999999H")),
+            "What is the most that the header can say?",
+        )
+    } else {
+        sends(
+            &ctx,
+            left,
+            "Which unit is fine enough for this budget, and still fits after rounding?",
+        )
+    }
 }

@@ -4,10 +4,12 @@ mod answer;
 use std::time::Duration;
 
 use answer::Context;
+use grader::scenarios::{Draw, generated};
 use grader::stepped::spend;
-use grader::time::{elapsed, millis, secs, tasks_left, virtual_time, within};
+use grader::time::{elapsed, millis, secs, settle, tasks_left, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
 use textbook::Error::{self, Canceled, DeadlineExceeded};
+use tokio::runtime::Handle;
 use tokio::time::{Instant, sleep};
 
 grader::checks![
@@ -20,6 +22,7 @@ grader::checks![
     past_deadline_is_done_at_once,
     endless_timeout_sets_no_deadline,
     late_start_does_not_delay_the_timer,
+    generated_scenarios,
 ];
 
 /// Waits for its end. Returns the error, and words for a lesson.
@@ -37,7 +40,7 @@ fn budget(ctx: &Context) -> Option<Duration> {
 }
 
 fn ends_when_its_time_is_up() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         scene("A child of the root was given a deadline 700ms away.");
         let first = Context::root().with_deadline(Instant::now() + millis(700));
         let (error, words) = ending(&first).await;
@@ -61,7 +64,7 @@ fn ends_when_its_time_is_up() -> Outcome {
 
 fn child_never_outlives_parent() -> Outcome {
     scene("A parent had 1s left and a child asked for 3s.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let parent = Context::root().with_timeout(secs(1));
         let (error, words) = ending(&parent.with_timeout(secs(3))).await;
         ensure!(
@@ -76,7 +79,7 @@ fn child_never_outlives_parent() -> Outcome {
 
 fn shorter_child_ends_alone() -> Outcome {
     scene("A parent had 5s left and a child asked for 2s.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let parent = Context::root().with_timeout(secs(5));
         let (error, words) = ending(&parent.with_timeout(secs(2))).await;
         ensure!(
@@ -97,7 +100,7 @@ fn shorter_child_ends_alone() -> Outcome {
 }
 
 fn cancel_comes_down_before_the_deadline() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for asked in [secs(2), secs(9)] {
             scene(format!(
                 "A parent had 5s left and a child asked for {asked:?}. \
@@ -120,7 +123,7 @@ fn cancel_comes_down_before_the_deadline() -> Outcome {
 }
 
 fn deadline_is_the_earlier_of_the_two() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         let root = Context::root();
         let limited = root.with_timeout(secs(1));
         for (who, parent, asked, left) in [
@@ -143,7 +146,7 @@ fn deadline_is_the_earlier_of_the_two() -> Outcome {
 }
 
 fn inherited_deadline_needs_no_timer() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         let parent = Context::root().with_timeout(secs(1));
         let before = tasks_left().await;
         for asked in [secs(3), secs(1)] {
@@ -171,7 +174,7 @@ fn inherited_deadline_needs_no_timer() -> Outcome {
 }
 
 fn past_deadline_is_done_at_once() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         sleep(secs(1)).await;
         for (when, ago) in [("1s ago", secs(1)), ("this very moment", secs(0))] {
             scene(format!("A child was given a deadline of {when}."));
@@ -196,7 +199,7 @@ fn past_deadline_is_done_at_once() -> Outcome {
 }
 
 fn endless_timeout_sets_no_deadline() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         scene("A child of the root asked for u64::MAX seconds.");
         let child = Context::root().with_timeout(secs(u64::MAX));
         let (left, error) = (budget(&child), child.node.error());
@@ -223,7 +226,7 @@ fn endless_timeout_sets_no_deadline() -> Outcome {
 
 fn late_start_does_not_delay_the_timer() -> Outcome {
     scene("A child asked for 1s. The thread was then busy for 400ms before any task could run.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let child = Context::root().with_timeout(secs(1));
         spend(millis(400));
         let (_, words) = ending(&child).await;
@@ -234,5 +237,187 @@ fn late_start_does_not_delay_the_timer() -> Outcome {
             hint = "Is the timer's task given a moment, or a length of time? When does it start?",
         );
         Ok(())
+    })
+}
+
+/// A context, and what the task says of it. Times count from the start.
+struct Member {
+    ctx: Context,
+    parent: usize,
+    deadline: Option<Duration>,
+    error: Option<Error>,
+}
+
+struct Family {
+    members: Vec<Member>,
+    start: Instant,
+    told: String,
+}
+
+impl Family {
+    fn tell(&mut self, step: &str) {
+        self.told += step;
+        scene(&self.told);
+    }
+
+    fn add_child(&mut self, parent: usize, is_timeout: bool, time: Duration) -> Outcome {
+        let (new, now) = (self.members.len(), elapsed());
+        let what = if is_timeout {
+            "a timeout of"
+        } else {
+            "a deadline at"
+        };
+        let words = if time == Duration::MAX {
+            "Duration::MAX".to_owned()
+        } else {
+            format!("{time:?}")
+        };
+        self.tell(&format!(
+            " #{new} was made from #{parent} with {what} {words}."
+        ));
+
+        let (from, runtime) = (&self.members[parent], Handle::current().metrics());
+        let tasks = runtime.num_alive_tasks();
+        let (ctx, asked) = match is_timeout {
+            true => (from.ctx.with_timeout(time), now.saturating_add(time)),
+            false => (from.ctx.with_deadline(self.start + time), time),
+        };
+        let is_earlier = asked < from.deadline.unwrap_or(Duration::MAX);
+        let deadline = if is_earlier {
+            Some(asked)
+        } else {
+            from.deadline
+        };
+        let reported = ctx.deadline.map(|deadline| deadline - self.start);
+        ensure!(
+            reported == deadline,
+            expected = "the `deadline` of #{new} is {deadline:?} from the start",
+            got = "{reported:?}",
+            hint = "Is the field the earlier of the two on every path, even for a child that is born done?",
+        );
+        ensure!(
+            is_earlier || runtime.num_alive_tasks() <= tasks,
+            expected = "no task is started for #{new}",
+            got = "one was",
+            hint = "Does this child have a deadline that is earlier than its parent's?",
+        );
+        ensure!(
+            asked > now || ctx.node.error().is_some(),
+            expected = "#{new} is done when it is returned at {now:?}",
+            got = "it was live",
+            hint = "A timer may be due and not have run yet, and the parent's is no exception. Does every path look at the clock?",
+        );
+        self.members.push(Member {
+            ctx,
+            parent,
+            deadline,
+            error: None,
+        });
+        Ok(())
+    }
+
+    /// Until timers have run, a context whose deadline has passed may be live or done.
+    fn judge(&mut self, timers_have_run: bool) -> Outcome {
+        let now = elapsed();
+        for number in 0..self.members.len() {
+            let inherited = self.members[self.members[number].parent].error;
+            let member = &mut self.members[number];
+            let (error, ended) = (member.ctx.node.error(), member.error.or(inherited));
+            let is_due = member.deadline.is_some_and(|deadline| deadline <= now);
+            let (right, hint) = match ended {
+                Some(_) => (
+                    ended,
+                    "Does it end with its parent, and with the parent's error?",
+                ),
+                None if is_due && (timers_have_run || error.is_some()) => (
+                    Some(DeadlineExceeded),
+                    "Its deadline has passed. Whose timer was to end it?",
+                ),
+                None => (
+                    None,
+                    "It still has time, and its parent is live. What ended it?",
+                ),
+            };
+            ensure!(
+                error == right,
+                expected = "at {now:?} the error of #{number} is {right:?}",
+                got = "{error:?}",
+                hint = "{hint}",
+            );
+            member.error = error;
+        }
+        Ok(())
+    }
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(40, any_family)
+}
+
+fn any_family(draw: &mut Draw) -> Outcome {
+    virtual_time_once(async {
+        let root = Member {
+            ctx: Context::root(),
+            parent: 0,
+            deadline: None,
+            error: None,
+        };
+        let mut family = Family {
+            members: vec![root],
+            start: Instant::now(),
+            told: "Context #0 was a root.".to_owned(),
+        };
+        for _ in 0..2 + draw.size(10) {
+            // Every step draws the same values, so that shrinking can turn one into no step at all.
+            let (step, count, delay) = (draw.index(10), family.members.len(), draw.delay());
+            let chosen = (count - 1).saturating_sub(draw.pick(&[0, 0, 0, 1, 2, count]));
+            let (is_timeout, now) = (!draw.one_in(3), elapsed());
+            let asked = match draw.index(8) {
+                0..4 => delay,
+                4 if is_timeout => Duration::ZERO,
+                5 if is_timeout => Duration::MAX,
+                6 if is_timeout => Duration::from_nanos(1),
+                7 if is_timeout => secs(100 * 365 * 86_400),
+                _ => now,
+            };
+            // Time often passes just as far as a deadline.
+            let left = family.members[chosen]
+                .deadline
+                .unwrap_or(now)
+                .saturating_sub(now);
+            let time = match !draw.one_in(3) && (millis(1)..secs(86_400)).contains(&left) {
+                true => millis(left.as_millis() as u64),
+                false => delay.max(millis(1)),
+            };
+            match step {
+                0 => continue,
+                1..5 => family.add_child(chosen, is_timeout, asked)?,
+                5 => {
+                    family.tell(&format!(" #{chosen} was cancelled."));
+                    family.members[chosen].ctx.node.cancel(Canceled);
+                    family.members[chosen].error.get_or_insert(Canceled);
+                }
+                6 | 7 => {
+                    family.tell(&format!(
+                        " The thread was busy for {time:?}, so no task ran."
+                    ));
+                    spend(time);
+                    family.add_child(chosen, is_timeout, asked)?;
+                }
+                _ => {
+                    family.tell(&format!(" Then {time:?} passed."));
+                    for part in [time - millis(1), millis(1)] {
+                        sleep(part).await;
+                        settle().await;
+                        family.judge(true)?;
+                    }
+                }
+            }
+            family.judge(false)?;
+        }
+        family.tell(" Then a day passed.");
+        sleep(secs(86_400)).await;
+        settle().await;
+        family.judge(true)
     })
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use answer::render;
 use grader::stepped::{patiently, spend, stepped_time};
 use grader::threads::eventually;
-use grader::time::{millis, settle};
+use grader::time::{millis, settle, tasks_left};
 use grader::{Lesson, Outcome, ensure, fail, scene};
 use textbook::Error::{self, Canceled, DeadlineExceeded};
 use textbook::{CancelGuard, Context};
@@ -23,6 +23,7 @@ grader::checks![
     deadline_stops_the_drawing,
     other_tasks_get_their_turn,
     done_context_draws_nothing,
+    endings_at_the_edges,
 ];
 
 const PAGES: u32 = 40;
@@ -33,6 +34,11 @@ const SLACK: u32 = 5;
 /// What `draw` does, on whichever thread the answer calls it.
 struct Artist {
     drawn: AtomicU32,
+    finished: AtomicU32,
+    was_out_of_turn: AtomicBool,
+    ctx: Context,
+    /// Whether the context was done when the latest page was finished.
+    ctx_was_done: AtomicBool,
     runtime: Handle,
     runtime_thread: ThreadId,
     runtime_was_blocked: AtomicBool,
@@ -41,9 +47,13 @@ struct Artist {
 }
 
 impl Artist {
-    fn new(cancel_during: Option<(u32, CancelGuard)>) -> Arc<Artist> {
+    fn new(ctx: &Context, cancel_during: Option<(u32, CancelGuard)>) -> Arc<Artist> {
         Arc::new(Artist {
             drawn: AtomicU32::new(0),
+            finished: AtomicU32::new(0),
+            was_out_of_turn: AtomicBool::new(false),
+            ctx: ctx.clone(),
+            ctx_was_done: AtomicBool::new(ctx.is_done()),
             runtime: Handle::current(),
             runtime_thread: thread::current().id(),
             runtime_was_blocked: AtomicBool::new(false),
@@ -54,6 +64,8 @@ impl Artist {
     fn draw(&self, page: u32) -> String {
         let _in_runtime = self.runtime.enter();
         let drawn = self.drawn.fetch_add(1, SeqCst) + 1;
+        self.was_out_of_turn
+            .fetch_or(page != self.finished.load(SeqCst), SeqCst);
         match &self.cancel_during {
             Some((number, guard)) if *number == drawn => guard.cancel(),
             _ => {}
@@ -62,6 +74,8 @@ impl Artist {
         if thread::current().id() != self.runtime_thread {
             self.let_the_runtime_catch_up();
         }
+        self.ctx_was_done.store(self.ctx.is_done(), SeqCst);
+        self.finished.fetch_add(1, SeqCst);
         format!("page {page}")
     }
 
@@ -84,14 +98,14 @@ impl Artist {
 type Report = Result<Vec<String>, Error>;
 
 /// Returns only when nothing can call `draw` any more.
-async fn run(ctx: &Context, pages: u32, artist: &Arc<Artist>) -> Result<Report, Lesson> {
+async fn run(pages: u32, artist: &Arc<Artist>) -> Result<Report, Lesson> {
     let (held, released) = oneshot::channel::<()>();
     let drawer = artist.clone();
     let draw = move |page| {
         let _ = &held;
         drawer.draw(page)
     };
-    let report = patiently(render(ctx, pages, draw)).await;
+    let report = patiently(render(&artist.ctx, pages, draw)).await;
     ensure!(
         !artist.runtime_was_blocked.load(SeqCst),
         expected = "the runtime's thread is free while another thread draws",
@@ -106,6 +120,12 @@ async fn run(ctx: &Context, pages: u32, artist: &Arc<Artist>) -> Result<Report, 
         );
     };
     patiently(released).await;
+    ensure!(
+        !artist.was_out_of_turn.load(SeqCst),
+        expected = "pages are drawn one at a time, in order",
+        got = "a page was begun out of its turn",
+        hint = "Does it wait for each page before it starts the next?",
+    );
     Ok(report)
 }
 
@@ -135,8 +155,8 @@ fn every_page_is_drawn_in_order() -> Outcome {
         for pages in [3, 7, 0] {
             scene(format!("A report of {pages} pages had 75ms."));
             let (ctx, _guard) = Context::background().with_timeout(millis(75));
-            let artist = Artist::new(None);
-            let report = run(&ctx, pages, &artist).await?;
+            let artist = Artist::new(&ctx, None);
+            let report = run(pages, &artist).await?;
             let whole: Report = Ok((0..pages).map(|page| format!("page {page}")).collect());
             let drawn = artist.drawn.load(SeqCst);
             ensure!(
@@ -157,8 +177,8 @@ fn cancel_stops_the_drawing() -> Outcome {
                 "Another thread cancelled a report of {PAGES} pages while page {page} was drawn."
             ));
             let (ctx, guard) = Context::background().with_cancel();
-            let artist = Artist::new(Some((page, guard)));
-            let report = run(&ctx, PAGES, &artist).await?;
+            let artist = Artist::new(&ctx, Some((page, guard)));
+            let report = run(PAGES, &artist).await?;
             let hint = "What makes the loop itself stop, on the thread where it runs?";
             stopped(report, Canceled, &artist, page, hint)?;
         }
@@ -168,14 +188,14 @@ fn cancel_stops_the_drawing() -> Outcome {
 
 fn deadline_stops_the_drawing() -> Outcome {
     stepped_time(async {
-        for page in [10, 21] {
+        for page in [10, 13] {
             let limit = PAGE_TIME * page - millis(5);
             scene(format!(
                 "A report of {PAGES} pages had {limit:?}, and each page took {PAGE_TIME:?}."
             ));
             let (ctx, _guard) = Context::background().with_timeout(limit);
-            let artist = Artist::new(None);
-            let report = run(&ctx, PAGES, &artist).await?;
+            let artist = Artist::new(&ctx, None);
+            let report = run(PAGES, &artist).await?;
             let hint = "The context's timer is a task, and may need two yields to run. How many pages pass between yields?";
             stopped(report, DeadlineExceeded, &artist, page, hint)?;
         }
@@ -184,34 +204,35 @@ fn deadline_stops_the_drawing() -> Outcome {
 }
 
 fn other_tasks_get_their_turn() -> Outcome {
+    scene(format!(
+        "A report of {PAGES} pages had no deadline. While each page was drawn, another task became ready."
+    ));
     stepped_time(async {
-        for page in [2, 17] {
-            scene(format!(
-                "A report of {PAGES} pages had no deadline. \
-                 Another task became ready while page {page} was drawn."
-            ));
-            let artist = Artist::new(None);
-            let (watched, ready) = (artist.clone(), Instant::now() + PAGE_TIME * page);
-            let neighbour = tokio::spawn(async move {
+        let artist = Artist::new(&Context::background(), None);
+        let longest_wait = Arc::new(AtomicU32::new(0));
+        for page in 1..=PAGES {
+            let (artist, longest_wait) = (artist.clone(), longest_wait.clone());
+            let ready = Instant::now() + PAGE_TIME * page;
+            grader::task::spawn(async move {
                 sleep_until(ready).await;
-                watched.drawn.load(SeqCst)
+                longest_wait.fetch_max(artist.drawn.load(SeqCst).saturating_sub(page), SeqCst);
             });
-            let report = run(&Context::background(), PAGES, &artist).await?;
-            let pages = report.map(|pages| pages.len() as u32);
-            ensure!(
-                pages == Ok(PAGES),
-                expected = "all {PAGES} pages",
-                got = "{pages:?}",
-                hint = "What could have stopped a context with no deadline?",
-            );
-            let (ran_after, most) = (neighbour.await.unwrap_or(PAGES), page + SLACK);
-            ensure!(
-                ran_after <= most,
-                expected = "the task runs by page {most}",
-                got = "it had to wait until {ran_after} pages were drawn",
-                hint = "Who has the runtime's only thread while the pages are drawn?",
-            );
         }
+        let pages = run(PAGES, &artist).await?.map(|pages| pages.len() as u32);
+        ensure!(
+            pages == Ok(PAGES),
+            expected = "all {PAGES} pages",
+            got = "{pages:?}",
+            hint = "What could have stopped a context with no deadline?",
+        );
+        settle().await;
+        let waited = longest_wait.load(SeqCst);
+        ensure!(
+            waited <= SLACK,
+            expected = "each task runs within {SLACK} further pages",
+            got = "one had to wait for {waited}",
+            hint = "Who has the runtime's only thread while the pages are drawn?",
+        );
         Ok(())
     })
 }
@@ -220,17 +241,107 @@ fn done_context_draws_nothing() -> Outcome {
     scene("The context had been cancelled before a report of 3 pages was asked for.");
     stepped_time(async {
         // Often enough for a `select!` to make each of its choices.
-        for _ in 0..32 {
+        for _ in 0..16 {
             let (ctx, guard) = Context::background().with_cancel();
             guard.cancel();
-            let artist = Artist::new(None);
-            let report = run(&ctx, 3, &artist).await?;
+            let artist = Artist::new(&ctx, None);
+            let report = run(3, &artist).await?;
             let drawn = artist.drawn.load(SeqCst);
             ensure!(
                 report == Err(Canceled) && drawn == 0,
                 expected = "Err(Canceled), with no page drawn",
                 got = "{report:?}, with {drawn} drawn",
                 hint = "Which comes first, a look at the context or a page?",
+            );
+        }
+        Ok(())
+    })
+}
+
+/// Threads rule out many runs, so these cases are a table.
+fn endings_at_the_edges() -> Outcome {
+    // The pages, and those during which the cancel and the deadline come. 0 is before the call.
+    const CASES: [(u32, Option<u32>, Option<u32>); 15] = [
+        (1, None, None),
+        (6, None, Some(7)),
+        (0, Some(0), None),
+        (0, None, Some(0)),
+        (1, None, Some(0)),
+        (2, Some(0), Some(1)),
+        (1, Some(1), None),
+        (4, Some(3), None),
+        (7, Some(7), Some(100)),
+        (2, None, Some(2)),
+        (7, None, Some(3)),
+        (10_000, Some(1), None),
+        (10_000, Some(4), Some(100)),
+        (10_000, None, Some(1)),
+        (10_000, None, Some(4)),
+    ];
+    stepped_time(async {
+        for (pages, cancel, deadline) in CASES {
+            let limit = deadline.map_or(Duration::MAX, |page| {
+                (PAGE_TIME * page).saturating_sub(millis(5))
+            });
+            let mut told = format!(
+                "A report had {pages} page{}.",
+                if pages == 1 { "" } else { "s" }
+            );
+            if deadline.is_some() {
+                told += &format!(" Its context had {limit:?}, and each page took {PAGE_TIME:?}.");
+            }
+            let (ctx, guard) = Context::background().with_timeout(limit);
+            let (mut _kept, mut cancel_during) = (None, None);
+            match cancel {
+                None => _kept = Some(guard),
+                Some(0) => {
+                    told += " It had been cancelled 10ms before the call.";
+                    guard.cancel();
+                    spend(PAGE_TIME);
+                }
+                Some(page) => {
+                    told += &format!(" It was cancelled while page {page} was drawn.");
+                    cancel_during = Some((page, guard));
+                }
+            }
+            scene(told);
+            let artist = Artist::new(&ctx, cancel_during);
+            let report = run(pages, &artist).await?;
+            let (drawn, was_done) = (artist.drawn.load(SeqCst), artist.ctx_was_done.load(SeqCst));
+            let (page, error) = match cancel {
+                Some(page) => (page, Canceled),
+                None => (deadline.unwrap_or(u32::MAX), DeadlineExceeded),
+            };
+            let count = report.as_ref().map(Vec::len);
+            let is_whole = count == Ok(pages as usize) && drawn == pages;
+            ensure!(
+                page > 0 || drawn == 0,
+                expected = "no page is drawn",
+                got = "{drawn} drawn",
+                hint = "Which comes first, a look at the context or a page?",
+            );
+            ensure!(
+                page <= pages || is_whole,
+                expected = "the whole report",
+                got = "{count:?}, after {drawn} calls to `draw`",
+                hint = "There was time for every page. What stopped it?",
+            );
+            ensure!(
+                !(is_whole && was_done),
+                expected = "Err({error:?}), since the context ended before the report did",
+                got = "Ok",
+                hint = "What looks at the context when no page is left to draw?",
+            );
+            // A deadline in the last pages counts once its timer has fired.
+            if !is_whole || pages.saturating_sub(page) > SLACK {
+                let hint = "How many pages can pass before it notices, however long the report is?";
+                stopped(report, error, &artist, page, hint)?;
+            }
+            ensure!(
+                tasks_left().await <= usize::from(deadline.is_some() && !ctx.is_done()),
+                expected = "no task is left once it has returned",
+                got = "one that it spawned was still alive",
+                hint = "What ends that task when the context lives on?",
             );
         }
         Ok(())

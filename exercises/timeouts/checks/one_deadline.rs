@@ -1,12 +1,12 @@
 #[path = "../one_deadline.rs"]
 mod answer;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use answer::{Failure, Limits, download};
 use grader::scenarios::{Draw, generated};
-use grader::time::{elapsed, millis, secs, virtual_time, virtual_time_once};
+use grader::time::{elapsed, millis, secs, tasks_left, virtual_time_once};
 use grader::{Outcome, ensure, scene};
 use tokio::time::sleep;
 
@@ -25,6 +25,7 @@ struct Run {
     result: Result<String, Failure>,
     at: Duration,
     asked: Vec<String>,
+    last_asked_at: Option<Duration>,
 }
 
 /// How long it takes to answer, and whether it then has the file.
@@ -40,27 +41,31 @@ async fn run(mirrors: &[&str], total: Duration, per_mirror: Duration) -> Run {
 }
 
 async fn run_with(mirrors: &[&str], behave: &dyn Fn(&str) -> Mirror, limits: Limits) -> Run {
-    let asked = RefCell::new(Vec::new());
+    let (asked, last_asked_at) = (RefCell::new(Vec::new()), Cell::new(None));
+    let start = elapsed();
     let fetch = async |mirror: &str| {
         asked.borrow_mut().push(mirror.to_owned());
+        last_asked_at.set(Some(elapsed() - start));
         let (wait, has_it) = behave(mirror);
         sleep(wait).await;
         has_it.then(|| format!("the file from {mirror}"))
     };
-    let start = elapsed();
     grader::trace::deadline_in(limits.total);
     let result = download(mirrors, limits, fetch).await;
     Run {
         result,
         at: elapsed() - start,
         asked: asked.take(),
+        last_asked_at: last_asked_at.get(),
     }
 }
 
 fn first_delivery_wins() -> Outcome {
     scene("The first mirror failed after 300ms, and the second delivered 300ms later.");
-    virtual_time(async || {
-        let Run { result, at, asked } = run(&["broken", "near", "far"], secs(5), secs(2)).await;
+    virtual_time_once(async {
+        let Run {
+            result, at, asked, ..
+        } = run(&["broken", "near", "far"], secs(5), secs(2)).await;
         ensure!(
             result.as_deref() == Ok("the file from near") && at == millis(600) && asked.len() == 2,
             expected = "the file from near at 600ms, with no third mirror asked",
@@ -73,7 +78,7 @@ fn first_delivery_wins() -> Outcome {
 
 fn silent_mirror_makes_way() -> Outcome {
     scene("With 5s in total and 2s per mirror, two mirrors were silent and the third was fine.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let Run { result, at, .. } = run(&["silent", "silent", "far"], secs(5), secs(2)).await;
         ensure!(
             result.as_deref() == Ok("the file from far") && at == millis(4300),
@@ -87,7 +92,7 @@ fn silent_mirror_makes_way() -> Outcome {
 
 fn running_out_of_mirrors_is_no_timeout() -> Outcome {
     scene("With 5s in total and 2s per mirror, one mirror failed and the only other was silent.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let Run { result, at, .. } = run(&["broken", "silent"], secs(5), secs(2)).await;
         ensure!(
             result == Err(Failure::NoMirrorLeft) && at == millis(2300),
@@ -100,7 +105,7 @@ fn running_out_of_mirrors_is_no_timeout() -> Outcome {
 }
 
 fn total_is_never_exceeded() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (total, each) in [(secs(5), secs(2)), (millis(700), secs(3))] {
             scene(format!(
                 "With {total:?} in total and {each:?} per mirror, four mirrors were silent."
@@ -119,7 +124,7 @@ fn total_is_never_exceeded() -> Outcome {
 
 fn failures_count_against_the_total() -> Outcome {
     scene("With 1s in total and 2s per mirror, five mirrors each took 300ms to fail.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let Run { result, at, .. } = run(&["broken"; 5], secs(1), secs(2)).await;
         ensure!(
             result == Err(Failure::TimedOut) && at == secs(1),
@@ -133,7 +138,7 @@ fn failures_count_against_the_total() -> Outcome {
 
 fn last_mirror_cut_short_is_a_timeout() -> Outcome {
     scene("The total of 3s ran out while the last mirror still had 1s of its own.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let Run { result, at, .. } = run(&["silent"; 2], secs(3), secs(2)).await;
         ensure!(
             result == Err(Failure::TimedOut) && at == secs(3),
@@ -146,7 +151,7 @@ fn last_mirror_cut_short_is_a_timeout() -> Outcome {
 }
 
 fn nothing_is_asked_too_late() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (kind, total) in [
             ("silent", secs(3)),
             ("silent", secs(4)),
@@ -169,7 +174,7 @@ fn nothing_is_asked_too_late() -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(40, any_mirrors)
+    generated(60, any_mirrors)
 }
 
 fn any_mirrors(draw: &mut Draw) -> Outcome {
@@ -178,13 +183,18 @@ fn any_mirrors(draw: &mut Draw) -> Outcome {
     let (mut mirrors, mut told) = (Vec::new(), String::new());
     for name in &NAMES[..draw.size(4)] {
         let (takes, has_it) = (draw.delay(), draw.one_in(3));
-        let does = if has_it { "delivered" } else { "failed" };
-        told += &format!(" Mirror {name} {does} after {takes:?}.");
+        let does = if has_it { "deliver" } else { "fail" };
+        told += &format!(" Mirror {name} would {does} after {takes:?}.");
         mirrors.push((takes, has_it));
     }
     let (total, count) = (draw.delay(), mirrors.len());
+    let list = match count {
+        0 => "there were no mirrors".to_owned(),
+        1 => "there was one mirror".to_owned(),
+        _ => format!("there were {count} mirrors"),
+    };
     scene(format!(
-        "With {total:?} in total and {per_mirror:?} per mirror, there were {count} mirrors.{told}"
+        "With {total:?} in total and {per_mirror:?} per mirror, {list}.{told}"
     ));
 
     // Each result that the task allows, with its time and the mirrors asked. It leaves ties open.
@@ -216,17 +226,58 @@ fn any_mirrors(draw: &mut Draw) -> Outcome {
     }
     virtual_time_once(async {
         let behave = |name: &str| mirrors[usize::from(name.as_bytes()[0] - b'a')];
-        let Run { result, at, asked } =
-            run_with(&NAMES[..count], &behave, Limits { total, per_mirror }).await;
-        let (got, (right, right_at, right_count)) = ((result, at, asked.len()), &allowed[0]);
-        let (result, right_mirrors) = (&got.0, &NAMES[..*right_count]);
+        let Run {
+            result,
+            at,
+            asked,
+            last_asked_at,
+        } = run_with(&NAMES[..count], &behave, Limits { total, per_mirror }).await;
         ensure!(
-            // With no time for a mirror, it need not be asked.
-            allowed.contains(&got) && asked == NAMES[..asked.len()]
-                || per_mirror.is_zero() && at.is_zero(),
-            expected = "{right:?} at {right_at:?}, after asking {right_mirrors:?}",
-            got = "{result:?} at {at:?}, after asking {asked:?}",
-            hint = "Follow your code through this case. Which clause of the task does it break?",
+            at <= total,
+            expected = "it returns by {total:?}",
+            got = "{result:?} at {at:?}",
+            hint = "When a mirror is asked, how much of the total is left for it?",
+        );
+        ensure!(
+            last_asked_at.is_none_or(|at| at < total),
+            expected = "no mirror is asked once the total is used up",
+            got = "it asked {asked:?}, the last with no time left",
+            hint = "What looks at the clock before each mirror is asked, the first one included?",
+        );
+        let same_result = allowed.iter().find(|allowed| allowed.0 == result);
+        let (right, right_at, right_count) = same_result.unwrap_or(&allowed[0]);
+        let hint = match right {
+            Ok(_) => "That mirror delivers within both limits. Did it get its turn, and its time?",
+            Err(Failure::TimedOut) => "The total was used up. What did it take for the reason?",
+            Err(Failure::NoMirrorLeft) => "Did the total run out, or only the list of mirrors?",
+        };
+        ensure!(
+            result == *right,
+            expected = "{right:?} at {right_at:?}",
+            got = "{result:?} at {at:?}",
+            hint = "{hint}",
+        );
+        ensure!(
+            at == *right_at,
+            expected = "{right:?} at {right_at:?}",
+            got = "the same at {at:?}",
+            hint = "A mirror's turn ends with its answer or with a limit. When did each turn end?",
+        );
+        // A mirror that would get no time need not be asked.
+        let may_skip = per_mirror.is_zero() && asked.is_sorted_by(|earlier, later| earlier < later);
+        let is_in_turn = asked == NAMES[..asked.len().min(count)];
+        let right_mirrors = &NAMES[..*right_count];
+        ensure!(
+            may_skip || is_in_turn && allowed.contains(&(result, at, asked.len())),
+            expected = "it asks {right_mirrors:?}",
+            got = "it asked {asked:?}",
+            hint = "Is each mirror asked once, in the order of the list?",
+        );
+        ensure!(
+            tasks_left().await == 0,
+            expected = "no task is left once it has returned",
+            got = "a task that it spawned was still alive",
+            hint = "What ends that task when the download is over early?",
         );
         Ok(())
     })

@@ -4,8 +4,11 @@ mod answer;
 use std::sync::Arc;
 
 use answer::with_deadline;
+use grader::scenarios::{Draw, When, generated};
 use grader::stepped::spend;
-use grader::time::{elapsed, millis, secs, tasks_left, timer_left, virtual_time, within};
+use grader::time::{
+    elapsed, millis, secs, settle, tasks_left, timer_left, virtual_time_once, within,
+};
 use grader::{Outcome, ensure, scene};
 use textbook::Error::{self, Canceled, DeadlineExceeded};
 use textbook::Node;
@@ -17,6 +20,7 @@ grader::checks![
     ancestor_stops_the_timer,
     cancelling_the_child_stops_the_timer,
     child_of_an_ended_parent_keeps_no_timer,
+    generated_scenarios,
 ];
 
 fn in_an_hour() -> Instant {
@@ -53,7 +57,7 @@ fn deadline_still_ends_the_child() -> Outcome {
             "A child had a deadline {limit:?} away, and nobody cancelled it. \
              The thread was busy for the first 100ms."
         ));
-        virtual_time(async || {
+        virtual_time_once(async {
             let parent = Node::root();
             let (child, _guard) = with_deadline(&parent, Instant::now() + limit);
             spend(millis(100));
@@ -74,7 +78,7 @@ fn deadline_still_ends_the_child() -> Outcome {
 
 fn guard_stops_the_timer() -> Outcome {
     scene("A child had an hour. Its guard was dropped after 7ms, and its parent lived on.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let parent = Node::root();
         let (child, guard) = with_deadline(&parent, in_an_hour());
         sleep(millis(7)).await;
@@ -92,7 +96,7 @@ fn ancestor_stops_the_timer() -> Outcome {
                 "A child had an hour. After 7ms an ancestor ended with {error:?}. \
              The child's guard was kept."
             ));
-            virtual_time(async || {
+            virtual_time_once(async {
                 let server = Node::root();
                 let connection = server.child();
                 let (child, _guard) = with_deadline(&connection, in_an_hour());
@@ -106,7 +110,7 @@ fn ancestor_stops_the_timer() -> Outcome {
 
 fn cancelling_the_child_stops_the_timer() -> Outcome {
     scene("A child had an hour. After 7ms its own node was cancelled. Its guard was kept.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let parent = Node::root();
         let (child, _guard) = with_deadline(&parent, in_an_hour());
         sleep(millis(7)).await;
@@ -118,11 +122,107 @@ fn cancelling_the_child_stops_the_timer() -> Outcome {
 
 fn child_of_an_ended_parent_keeps_no_timer() -> Outcome {
     scene("A parent had been cancelled before a child asked for an hour. The guard was kept.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let parent = Node::root();
         parent.cancel(Canceled);
         let (child, _guard) = with_deadline(&parent, in_an_hour());
         let hint = "The child was born done. Does the timer notice an ending that came before it?";
         ended_cleanly(&child, Canceled, hint).await
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(40, any_ending)
+}
+
+fn any_ending(draw: &mut Draw) -> Outcome {
+    const EVENTS: [&str; 4] = [
+        "its guard was dropped",
+        "its own node was cancelled",
+        "its parent was cancelled",
+        "its grandparent ended with DeadlineExceeded",
+    ];
+    let (limit, busy) = (draw.delay().max(millis(1)), draw.late_start());
+    let (event, when, has_sibling) = (draw.index(4), draw.when(), draw.one_in(3));
+    let (what, error) = (
+        EVENTS[event],
+        if event == 3 {
+            DeadlineExceeded
+        } else {
+            Canceled
+        },
+    );
+    let mut told = format!("A child had a deadline {limit:?} away.");
+    if has_sibling {
+        told += " An older sibling had a week, and was dropped once the child had ended.";
+    }
+    if !busy.is_zero() {
+        told += &format!(" The thread was busy for the first {busy:?}.");
+    }
+    let event_at = when.time().map(|time| time.max(busy));
+    told += &match (when, event_at) {
+        (When::BeforeFirstPoll, _) => format!(" Before any task had run, {what}."),
+        (_, Some(time)) => format!(" At {time:?}, {what}."),
+        (_, None) => " Nobody cancelled it.".to_owned(),
+    };
+    scene(told);
+    let timer_at = limit.max(busy);
+    let event_at = event_at.filter(|time| *time <= timer_at);
+    virtual_time_once(async {
+        let grandparent = Node::root();
+        let parent = grandparent.child();
+        let sibling =
+            has_sibling.then(|| with_deadline(&parent, Instant::now() + secs(7 * 86_400)));
+        grader::trace::deadline_in(limit);
+        let (child, guard) = with_deadline(&parent, Instant::now() + limit);
+        let mut guard = Some(guard);
+        spend(busy);
+        if when != When::BeforeFirstPoll {
+            settle().await;
+            within(event_at.unwrap_or(timer_at + secs(1)) - busy, child.done()).await;
+        }
+        let (so_far, at) = (child.error(), elapsed());
+        ensure!(
+            so_far.is_none() || at >= limit,
+            expected = "the child is live until something ends it",
+            got = "it had {so_far:?} at {at:?}",
+            hint = "Which moment does the timer wait for, and what else can end its wait?",
+        );
+        ensure!(
+            event_at.is_some() || so_far == Some(DeadlineExceeded) && at == timer_at,
+            expected = "it ends at {timer_at:?} with DeadlineExceeded",
+            got = "at {at:?} its error was {so_far:?}",
+            hint = "Does the timer still fire, and at that moment, however late its task starts?",
+        );
+        if event_at.is_some() {
+            grader::trace::cancel(what);
+            match event {
+                0 => guard = None,
+                1 => child.cancel(error),
+                2 => parent.cancel(error),
+                _ => grandparent.cancel(error),
+            }
+        }
+        let others_live = parent.error().is_none()
+            && sibling
+                .as_ref()
+                .is_none_or(|sibling| sibling.0.error().is_none());
+        ensure!(
+            others_live || event_at.is_some() && event >= 2,
+            expected = "only the child ends",
+            got = "its parent or its sibling ended too",
+            hint = "Which node do the timer and the guard cancel?",
+        );
+        drop(sibling);
+        let hint = "Does the task notice every ending, even one that comes before its first poll?";
+        ended_cleanly(&child, so_far.unwrap_or(error), hint).await?;
+        drop(guard);
+        ensure!(
+            parent.child_count() == 0 && Arc::strong_count(&child) == 1,
+            expected = "nothing is kept once the child has ended and its guard is gone",
+            got = "a node was still held",
+            hint = "Does it make a node that never ends, or keep a clone of the child somewhere?",
+        );
+        Ok(())
     })
 }

@@ -6,6 +6,8 @@ use std::future::pending;
 use std::{fmt, io};
 
 use answer::{StepError, ending_of};
+use grader::heap::Mark;
+use grader::scenarios::{Draw, generated};
 use grader::time::{secs, virtual_time_once};
 use grader::{Outcome, ensure, scene};
 use textbook::Error::{self, Canceled, DeadlineExceeded};
@@ -18,17 +20,18 @@ grader::checks![
     ending_is_found_inside_io_errors,
     elapsed_counts_as_a_deadline,
     lookalikes_are_no_ending,
+    generated_scenarios,
 ];
 
 type Boxed = Box<dyn StdError + Send + Sync>;
 
-/// A library's wrapper, whose message says nothing of what is inside.
+/// A library's wrapper, whose message is no guide to what is inside.
 #[derive(Debug)]
-struct DriverError(Boxed);
+struct DriverError(Boxed, &'static str);
 
 impl fmt::Display for DriverError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the driver gave up")
+        f.write_str(self.1)
     }
 }
 
@@ -38,34 +41,86 @@ impl StdError for DriverError {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 enum Layer {
     Step,
     Driver,
+    DriverSaying(&'static str),
     Io,
+    IoOfKind(io::ErrorKind),
 }
 
-use Layer::{Driver, Io, Step};
+use Layer::{Driver, DriverSaying, Io, IoOfKind, Step};
+
+impl Layer {
+    fn around(self, error: Boxed) -> Boxed {
+        match self {
+            Step => Box::new(StepError::new("billing", error)),
+            Driver => Box::new(DriverError(error, "the driver gave up")),
+            DriverSaying(text) => Box::new(DriverError(error, text)),
+            Io => Box::new(io::Error::other(error)),
+            IoOfKind(kind) => Box::new(io::Error::new(kind, error)),
+        }
+    }
+
+    fn opening(self) -> String {
+        match self {
+            Step => "StepError(".to_owned(),
+            Driver => "DriverError(".to_owned(),
+            DriverSaying(text) => format!("DriverError({text:?}, "),
+            Io => "io::Error(".to_owned(),
+            IoOfKind(kind) => format!("io::Error({kind:?}, "),
+        }
+    }
+}
 
 /// Wraps `core` in `layers`, the outermost first, and asks for its ending.
 fn finds(layers: &[Layer], core: Boxed, expected: Option<Error>, hint: &str) -> Outcome {
+    finds_under(0, layers, core, expected, hint)
+}
+
+fn finds_under(
+    drivers: usize,
+    layers: &[Layer],
+    core: Boxed,
+    expected: Option<Error>,
+    hint: &str,
+) -> Outcome {
     let mut shape = format!("{core:?}");
-    let mut error = core;
     for layer in layers.iter().rev() {
-        let (name, wrapped): (_, Boxed) = match layer {
-            Step => ("StepError", Box::new(StepError::new("billing", error))),
-            Driver => ("DriverError", Box::new(DriverError(error))),
-            Io => ("io::Error", Box::new(io::Error::other(error))),
-        };
-        (shape, error) = (format!("{name}({shape})"), wrapped);
+        shape = format!("{}{shape})", layer.opening());
+    }
+    if drivers > 0 {
+        shape += &format!(", inside {drivers} more wrappers");
     }
     scene(format!("`ending_of` was given {shape}."));
+    let (mark, mut error) = (Mark::now(), core);
+    for layer in layers.iter().rev() {
+        let message = error.to_string();
+        error = layer.around(error);
+        ensure!(
+            !matches!(layer, Step) || error.source().is_some_and(|it| it.to_string() == message),
+            expected = "the `source()` of each StepError is the error that it was given",
+            got = "the one that was given \"{message}\" had another, or none",
+            hint = "Does `StepError` treat some errors differently, or skip a layer?",
+        );
+    }
+    for _ in 0..drivers {
+        error = Driver.around(error);
+    }
     let found = ending_of(&*error);
     ensure!(
         found == expected,
         expected = "{expected:?}",
         got = "{found:?}",
         hint = "{hint}",
+    );
+    drop(error);
+    ensure!(
+        mark.since().held <= 0,
+        expected = "dropping the error frees all of it",
+        got = "some memory was never freed",
+        hint = "Does `StepError` own what it keeps?",
     );
     Ok(())
 }
@@ -121,15 +176,22 @@ fn ending_is_found_inside_io_errors() -> Outcome {
     finds_both_endings(&[Step, Io, Io], hint)
 }
 
-fn elapsed_counts_as_a_deadline() -> Outcome {
-    virtual_time_once(async {
-        for layers in [&[][..], &[Step, Driver], &[Step, Io]] {
-            let elapsed = timeout(secs(1), pending::<()>()).await.unwrap_err();
-            let hint = "Which type does `tokio::time::timeout` fail with?";
-            finds(layers, elapsed.into(), Some(DeadlineExceeded), hint)?;
-        }
+/// Only a timeout can make one.
+fn elapsed_error() -> Boxed {
+    let mut error = None;
+    let _ = virtual_time_once(async {
+        error = timeout(secs(1), pending::<()>()).await.err();
         Ok(())
-    })
+    });
+    error.expect("it timed out").into()
+}
+
+fn elapsed_counts_as_a_deadline() -> Outcome {
+    for layers in [&[][..], &[Step, Driver], &[Step, Io]] {
+        let hint = "Which type does `tokio::time::timeout` fail with?";
+        finds(layers, elapsed_error(), Some(DeadlineExceeded), hint)?;
+    }
+    Ok(())
 }
 
 fn lookalikes_are_no_ending() -> Outcome {
@@ -150,4 +212,47 @@ fn lookalikes_are_no_ending() -> Outcome {
         finds(&[Step], io::Error::from(kind).into(), None, hint)?;
     }
     Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(150, any_wrappers)
+}
+
+fn any_wrappers(draw: &mut Draw) -> Outcome {
+    use io::ErrorKind::{ConnectionAborted, Interrupted, NotFound, TimedOut};
+    const KINDS: [io::ErrorKind; 4] = [TimedOut, Interrupted, ConnectionAborted, NotFound];
+    const TEXTS: [&str; 4] = [
+        "context canceled",
+        "context deadline exceeded",
+        "deadline has elapsed",
+        "",
+    ];
+    let mut layers = Vec::new();
+    for _ in 0..draw.size(6) {
+        let like = draw.index(4);
+        layers.push(draw.pick(&[
+            Step,
+            Driver,
+            Io,
+            IoOfKind(KINDS[like]),
+            DriverSaying(TEXTS[like]),
+        ]));
+    }
+    let (core, expected): (Boxed, _) = match draw.index(5) {
+        0 => (Canceled.into(), Some(Canceled)),
+        1 => (DeadlineExceeded.into(), Some(DeadlineExceeded)),
+        2 => (elapsed_error(), Some(DeadlineExceeded)),
+        3 => (draw.pick(&TEXTS).into(), None),
+        _ => (io::Error::from(draw.pick(&KINDS)).into(), None),
+    };
+    let drivers = if draw.one_in(15) { 1100 } else { 0 };
+    let hint = match expected {
+        Some(_) => {
+            "Does it get through every layer, whatever its depth, kind or message, and test each in the same way?"
+        }
+        None => {
+            "No layer is a context's `Error` or an `Elapsed`. Did it go by a message or a kind?"
+        }
+    };
+    finds_under(drivers, &layers, core, expected, hint)
 }

@@ -2,7 +2,9 @@
 mod answer;
 
 use answer::Locale::{English, French, Japanese};
-use answer::{User, locale, user, with_locale, with_user, without_user};
+use answer::{Locale, User, locale, user, with_locale, with_user, without_user};
+use grader::heap::measure;
+use grader::scenarios::{Draw, generated};
 use grader::source::Source;
 use grader::{Outcome, bystanders, ensure, keys, scene};
 use textbook::Context;
@@ -18,8 +20,8 @@ grader::checks![
     other_code_cannot_set_the_user,
     other_code_cannot_set_the_locale,
     the_rest_of_the_context_is_kept,
-    any_name_is_a_user,
     keys_are_private,
+    generated_scenarios,
 ];
 
 fn ada() -> User {
@@ -199,21 +201,117 @@ fn the_rest_of_the_context_is_kept() -> Outcome {
     Ok(())
 }
 
-fn any_name_is_a_user() -> Outcome {
-    scene("A user whose name is empty was signed in.");
-    let name = String::new();
-    let ctx = with_user(&Context::background(), User { name, ..ada() });
-    ensure!(
-        user(&ctx).is_some(),
-        expected = "that user",
-        got = "None",
-        hint = "Can your key say \"nobody\" without borrowing a value that somebody might have?",
-    );
-    Ok(())
-}
-
 fn keys_are_private() -> Outcome {
     scene("Another module looked for types of yours that it could store.");
     let source = Source::new(include_str!("../accessors.rs"));
     keys::are_private(&source, &["User", "Locale"])
+}
+
+/// What the task says that a context holds.
+#[derive(Clone, Default)]
+struct Held {
+    user: Option<User>,
+    chosen: Option<Locale>,
+    others_user: Option<User>,
+    others_locale: Option<Locale>,
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_contexts)
+}
+
+fn any_contexts(draw: &mut Draw) -> Outcome {
+    let (root, guard) = Context::background().with_cancel();
+    let mut contexts = vec![(root, Held::default())];
+    let (mut told, mut is_cancelled) = ("Context #0 had no values.".to_owned(), false);
+    for new in 1..=1 + draw.size(8) {
+        let (old, step) = (new - 1 - draw.size(new - 1), draw.index(5));
+        let prefers = draw.pick(&[English, French, Japanese]);
+        let somebody = User {
+            name: draw.pick(&["ada", "", "bo"]).to_owned(),
+            prefers,
+        };
+        let (parent, mut held) = contexts[old].clone();
+        let call = match step {
+            0 => format!(
+                "with_user(#{old}, {:?})",
+                held.user.insert(somebody.clone())
+            ),
+            1 => format!("with_locale(#{old}, {:?})", held.chosen.insert(prefers)),
+            2 => {
+                held.user = None;
+                format!("without_user(#{old})")
+            }
+            3 => format!(
+                "#{old} with other code's {:?}",
+                held.others_user.insert(somebody.clone())
+            ),
+            _ => format!(
+                "#{old} with other code's Locale::{:?}",
+                held.others_locale.insert(prefers)
+            ),
+        };
+        told += &format!(" #{new} was {call}.");
+        let cancels = !is_cancelled && draw.one_in(5);
+        if cancels {
+            told += " #0 was cancelled.";
+        }
+        scene(&told);
+        let derive = || match step {
+            0 => with_user(&parent, somebody.clone()),
+            1 => with_locale(&parent, prefers),
+            2 => without_user(&parent),
+            3 => parent.with_value(somebody.clone()),
+            _ => parent.with_value(prefers),
+        };
+        ensure!(
+            measure(|| drop(derive())).1.held <= 0,
+            expected = "dropping a context like #{new} frees what was made for it",
+            got = "some memory was never freed",
+            hint = "Does the context own its value?",
+        );
+        contexts.push((derive(), held));
+        if cancels {
+            guard.cancel();
+            is_cancelled = true;
+        }
+        for (name, (ctx, held)) in contexts.iter().enumerate() {
+            holds(name, ctx, held)?;
+            let state = ctx.check();
+            ensure!(
+                state.is_err() == is_cancelled,
+                expected = "#{name} ends when #0 does",
+                got = "it reports {state:?}",
+                hint = "From which context is the new one derived?",
+            );
+        }
+    }
+    Ok(())
+}
+
+fn holds(name: usize, ctx: &Context, held: &Held) -> Outcome {
+    let (seen, signed_in) = (user(ctx), held.user.as_ref());
+    ensure!(
+        seen == signed_in,
+        expected = "the user of #{name} is {signed_in:?}",
+        got = "{seen:?}",
+        hint = "Does the nearest of `with_user` and `without_user` decide, whoever the user is?",
+    );
+    let preferred = signed_in.map_or(English, |user| user.prefers);
+    let (seen, right) = (locale(ctx), held.chosen.unwrap_or(preferred));
+    ensure!(
+        seen == right,
+        expected = "the locale of #{name} is {right:?}",
+        got = "{seen:?}",
+        hint = "A chosen locale comes first, then the user's, then English. What else had a say?",
+    );
+    let seen = (ctx.value::<User>(), ctx.value::<Locale>());
+    let right = (held.others_user.as_ref(), held.others_locale.as_ref());
+    ensure!(
+        seen == right,
+        expected = "other code finds its own {right:?} in #{name}",
+        got = "{seen:?}",
+        hint = "Does a function store something under a key that is not its own?",
+    );
+    Ok(())
 }

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 
 use answer::{Bank, Cents, Customer, NotSignedIn, Order, Payee, TraceId, check_out, renew};
 use grader::heap::measure;
+use grader::scenarios::{Draw, generated};
 use grader::source::Source;
 use grader::{Outcome, ensure, scene};
 use textbook::Context;
@@ -18,6 +19,7 @@ grader::checks![
     trace_id_reaches_the_bank,
     no_input_travels_in_the_context,
     pay_looks_up_only_the_trace_id,
+    generated_scenarios,
 ];
 
 #[derive(Default)]
@@ -30,7 +32,7 @@ fn transfer(from: u32, to: u32, cents: u64) -> String {
     format!("{from} pays {cents} to {to}")
 }
 
-fn record(work: impl FnOnce(Bank)) -> Ledger {
+fn record(work: &mut dyn FnMut(Bank)) -> Ledger {
     let ledger = RefCell::new(Ledger::default());
     work(&|from, to, amount, trace| {
         let mut ledger = ledger.borrow_mut();
@@ -66,7 +68,7 @@ fn seller_gets_the_price() -> Outcome {
         ));
         let mut result = Ok(());
         let Ledger { transfers, .. } =
-            record(|bank| result = check_out(&signed_in(customer), bank, &order(price, None)));
+            record(&mut |bank| result = check_out(&signed_in(customer), bank, &order(price, None)));
         let wanted = [transfer(customer, 10, price)];
         ensure!(
             result.is_ok() && transfers == wanted,
@@ -85,7 +87,7 @@ fn courier_gets_the_tip() -> Outcome {
         ));
         let mut result = Ok(());
         let Ledger { transfers, .. } =
-            record(|bank| result = check_out(&signed_in(1), bank, &order(4000, Some(tip))));
+            record(&mut |bank| result = check_out(&signed_in(1), bank, &order(4000, Some(tip))));
         let wanted = [transfer(1, 10, 4000), transfer(1, 20, tip)];
         ensure!(
             result.is_ok() && transfers == wanted,
@@ -101,7 +103,7 @@ fn nobody_pays_for_a_stranger() -> Outcome {
     scene("An order arrived with no Customer in its context.");
     let (ctx, mut result) = (Context::background(), Ok(()));
     let Ledger { transfers, .. } =
-        record(|bank| result = check_out(&ctx, bank, &order(4000, Some(300))));
+        record(&mut |bank| result = check_out(&ctx, bank, &order(4000, Some(300))));
     ensure!(
         result == Err(NotSignedIn) && transfers.is_empty(),
         expected = "Err(NotSignedIn), and no transfer",
@@ -116,7 +118,7 @@ fn renewal_follows_its_arguments() -> Outcome {
     scene("The nightly job, with an empty context, renewed customer 5's subscription.");
     let (ctx, wanted) = (Context::background(), [transfer(5, 31, 450)]);
     let Ledger { transfers, .. } =
-        record(|bank| renew(&ctx, bank, Customer(5), Payee(31), Cents(450)));
+        record(&mut |bank| renew(&ctx, bank, Customer(5), Payee(31), Cents(450)));
     ensure!(
         transfers == wanted,
         expected = "{wanted:?}",
@@ -131,7 +133,7 @@ fn inherited_values_change_no_payment() -> Outcome {
         "Customer 1 ordered, then renewed for customer 2. A caller had stored a Payee and Cents.",
     );
     let ctx = signed_in(1).with_value(Payee(66)).with_value(Cents(1));
-    let Ledger { transfers, .. } = record(|bank| order_and_renewal(&ctx, bank));
+    let Ledger { transfers, .. } = record(&mut |bank| order_and_renewal(&ctx, bank));
     let wanted = [
         transfer(1, 10, 4000),
         transfer(1, 20, 300),
@@ -152,7 +154,7 @@ fn trace_id_reaches_the_bank() -> Outcome {
             "An order with a tip, and a renewal, ran with {trace:?} for a trace id."
         ));
         let ctx = trace.map_or_else(|| signed_in(1), |id| signed_in(1).with_value(id));
-        let Ledger { traces, .. } = record(|bank| order_and_renewal(&ctx, bank));
+        let Ledger { traces, .. } = record(&mut |bank| order_and_renewal(&ctx, bank));
         ensure!(
             traces == [trace; 3],
             expected = "all three transfers have {trace:?}",
@@ -195,6 +197,107 @@ fn pay_looks_up_only_the_trace_id() -> Outcome {
         expected = "its one lookup is for the `TraceId`",
         got = "it looks for something else as well",
         hint = "Can `pay` work without knowing who pays? Then should a caller be free to leave it out?",
+    );
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(150, any_payment)
+}
+
+fn any_payment(draw: &mut Draw) -> Outcome {
+    let (mut ctx, guard) = Context::background().with_cancel();
+    let (mut customer, mut trace, mut told) = (None, None, String::new());
+    for _ in 0..draw.size(6) {
+        let number = draw.number(3);
+        let (child, name) = match draw.index(5) {
+            0 | 1 => (
+                ctx.with_value(*customer.insert(Customer(number as u32))),
+                "Customer",
+            ),
+            2 => (ctx.with_value(*trace.insert(TraceId(number))), "TraceId"),
+            3 => (ctx.with_value(Payee(number as u32)), "Payee"),
+            _ => (ctx.with_value(Cents(number)), "Cents"),
+        };
+        told += &format!("The context was given {name}({number}). ");
+        ctx = child;
+    }
+    if draw.one_in(8) {
+        told += "The context was cancelled. ";
+        guard.cancel();
+    }
+    let (seller, courier) = (draw.number(3) as u32, draw.number(3) as u32);
+    let (price, tip) = (
+        draw.number(u64::MAX),
+        (!draw.one_in(3)).then(|| draw.number(u64::MAX)),
+    );
+    let subscriber = draw.one_in(3).then(|| draw.number(3) as u32);
+    let order = Order {
+        seller: Payee(seller),
+        courier: Payee(courier),
+        ..order(price, tip)
+    };
+    let mut wanted = Vec::new();
+    if let Some(subscriber) = subscriber {
+        told += &format!(
+            "Customer {subscriber} was renewed with publisher {seller}, for a fee of {price}."
+        );
+        wanted.push(transfer(subscriber, seller, price));
+    } else {
+        told += &format!(
+            "An order had the price {price} for seller {seller}, and the tip {tip:?} for courier {courier}."
+        );
+        if let Some(Customer(customer)) = customer {
+            wanted.push(transfer(customer, seller, price));
+            if let Some(tip) = tip {
+                wanted.push(transfer(customer, courier, tip));
+            }
+        }
+    }
+    scene(told);
+    let (right, mut result) = (
+        if wanted.is_empty() {
+            Err(NotSignedIn)
+        } else {
+            Ok(())
+        },
+        Ok(()),
+    );
+    let mut call = |bank: Bank| match subscriber {
+        Some(subscriber) => renew(
+            &ctx,
+            bank,
+            Customer(subscriber),
+            Payee(seller),
+            Cents(price),
+        ),
+        None => result = check_out(&ctx, bank, &order),
+    };
+    let allocations = measure(|| call(&|_, _, _, _| ())).1.allocations;
+    let Ledger { transfers, traces } = record(&mut call);
+    ensure!(
+        result == right,
+        expected = "{right:?}",
+        got = "{result:?}",
+        hint = "Does anything decide that, besides whether the context has a `Customer`?",
+    );
+    ensure!(
+        transfers == wanted,
+        expected = "{wanted:?}",
+        got = "{transfers:?}",
+        hint = "Is some number taken to mean \"none\", or does the context change a payment?",
+    );
+    ensure!(
+        traces.iter().all(|it| *it == trace),
+        expected = "each transfer has {trace:?}",
+        got = "{traces:?}",
+        hint = "Does the context's trace id reach the bank as it is, on every path?",
+    );
+    ensure!(
+        allocations == 0,
+        expected = "no allocation",
+        got = "it allocated, as `with_value` does",
+        hint = "Does an input still travel in the context on this path?",
     );
     Ok(())
 }

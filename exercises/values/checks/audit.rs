@@ -5,11 +5,15 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use answer::{LIMIT, audit};
-use grader::time::{elapsed, millis, secs, settle, tasks_left, timer_left, virtual_time, within};
+use grader::scenarios::{Draw, When, generated};
+use grader::stepped::spend;
+use grader::time::{
+    elapsed, millis, secs, settle, tasks_left, timer_left, virtual_time_once, within,
+};
 use grader::{Outcome, ensure, scene};
 use textbook::{Context, Error};
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, sleep_until};
 
 grader::checks![
     write_completes_under_a_live_request,
@@ -20,6 +24,7 @@ grader::checks![
     stuck_write_is_given_up,
     write_is_told_its_deadline,
     nothing_is_left_behind,
+    generated_scenarios,
 ];
 
 #[derive(Debug, PartialEq)]
@@ -31,7 +36,8 @@ struct Tenant(u32);
 /// What the audit store saw of one write.
 #[derive(Default)]
 struct Store {
-    given: Mutex<Option<Context>>,
+    /// The write's context, and when the write began.
+    given: Mutex<Option<(Context, Instant)>>,
     /// The state of the write's context when it reached its end.
     finished: Mutex<Option<Result<(), Error>>>,
 }
@@ -47,7 +53,7 @@ impl Store {
     }
 
     fn given(&self) -> Option<Context> {
-        self.given.lock().unwrap().clone()
+        Some(self.given.lock().unwrap().clone()?.0)
     }
 }
 
@@ -57,10 +63,13 @@ const WRITTEN: &str = "the record is written";
 fn start(request: &Context, takes: Duration) -> (Arc<Store>, JoinHandle<Result<(), Error>>) {
     let store = Arc::new(Store::default());
     let shared = store.clone();
-    let task = audit(request, move |ctx: Context| async move {
-        *shared.given.lock().unwrap() = Some(ctx.clone());
-        sleep(takes).await;
-        *shared.finished.lock().unwrap() = Some(ctx.check());
+    let task = audit(request, move |ctx: Context| {
+        let began = Instant::now();
+        *shared.given.lock().unwrap() = Some((ctx.clone(), began));
+        async move {
+            sleep_until(began + takes).await;
+            *shared.finished.lock().unwrap() = Some(ctx.check());
+        }
     });
     (store, task)
 }
@@ -75,7 +84,7 @@ async fn result_of(task: JoinHandle<Result<(), Error>>) -> String {
 
 fn write_completes_under_a_live_request() -> Outcome {
     scene("A write took 200ms, and the request stayed live throughout.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (store, task) = start(&Context::background(), millis(200));
         let (result, outcome) = (result_of(task).await, store.outcome());
         ensure!(
@@ -89,7 +98,7 @@ fn write_completes_under_a_live_request() -> Outcome {
 }
 
 fn write_survives_the_response() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for after in [millis(1), millis(150)] {
             scene(format!(
                 "A write took 200ms. The request ended after {after:?}, with its response."
@@ -113,7 +122,7 @@ fn write_survives_the_response() -> Outcome {
 
 fn write_survives_the_requests_deadline() -> Outcome {
     scene("A write took 4.9s, and the request had 50ms left when it began.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (request, _guard) = Context::background().with_timeout(millis(50));
         let (store, task) = start(&request, millis(4900));
         let (result, outcome) = (result_of(task).await, store.outcome());
@@ -129,7 +138,7 @@ fn write_survives_the_requests_deadline() -> Outcome {
 
 fn write_starts_after_the_request_is_done() -> Outcome {
     scene("The client had left, and the request was cancelled, before `audit` was called.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (request, guard) = Context::background().with_cancel();
         guard.cancel();
         let (store, task) = start(&request, millis(200));
@@ -146,7 +155,7 @@ fn write_starts_after_the_request_is_done() -> Outcome {
 
 fn write_has_the_requests_values() -> Outcome {
     scene("The request carried a trace id and a tenant, under keys that `audit` cannot name.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let request = Context::background().with_value(TraceId("7f3a"));
         let (request, guard) = request.with_value(Tenant(12)).with_cancel();
         let (store, task) = start(&request, millis(200));
@@ -166,7 +175,7 @@ fn write_has_the_requests_values() -> Outcome {
 
 fn stuck_write_is_given_up() -> Outcome {
     scene("The audit store hung, and the write never looked at its context.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (request, _guard) = Context::background().with_timeout(secs(30));
         let (store, task) = start(&request, secs(3600));
         let result = result_of(task).await;
@@ -189,7 +198,7 @@ fn stuck_write_is_given_up() -> Outcome {
 
 fn write_is_told_its_deadline() -> Outcome {
     scene("A write asked its context for the deadline, to pass it on to the audit store.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let called = Instant::now();
         let (store, task) = start(&Context::background(), millis(200));
         result_of(task).await;
@@ -207,7 +216,7 @@ fn write_is_told_its_deadline() -> Outcome {
 
 fn nothing_is_left_behind() -> Outcome {
     scene("A write finished after 200ms of its 5s.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (_store, task) = start(&Context::background(), millis(200));
         result_of(task).await;
         let (tasks, timer) = (tasks_left().await, timer_left().await);
@@ -217,6 +226,126 @@ fn nothing_is_left_behind() -> Outcome {
             expected = "no task and no timer",
             got = "{tasks} task(s) and {timer_note}",
             hint = "What stops the limit's timer when the write is quick?",
+        );
+        Ok(())
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(40, any_request)
+}
+
+fn any_request(draw: &mut Draw) -> Outcome {
+    let usual = draw.delay();
+    let takes = draw.pick(&[
+        usual,
+        usual,
+        LIMIT - millis(1),
+        LIMIT + millis(1),
+        secs(3600),
+    ]);
+    let (budget, cancel, busy) = (draw.limit(), draw.when(), draw.late_start());
+    let is_awaited = !draw.one_in(2);
+    let mut told = format!("A write took {takes:?}.");
+    if budget != Duration::MAX {
+        told += &format!(" The request had {budget:?} left.");
+    }
+    if !busy.is_zero() {
+        told += &format!(" After the call, the thread was busy for {busy:?}, so no task ran.");
+    }
+    told += &match cancel {
+        When::Never => String::new(),
+        When::BeforeFirstPoll => " The request had been cancelled before the call.".to_owned(),
+        When::At(time) => format!(" The request was cancelled {time:?} later."),
+    };
+    if !is_awaited {
+        told += " The handle was dropped at once.";
+    }
+    scene(told);
+    virtual_time_once(async {
+        let (request, guard) = Context::background().with_timeout(budget);
+        let request = request.with_value(Tenant(0));
+        if cancel == When::BeforeFirstPoll {
+            guard.cancel();
+        }
+        let (store, task) = start(&request, takes);
+        let task = is_awaited.then_some(task);
+        spend(busy);
+        if cancel == When::At(Duration::ZERO) {
+            guard.cancel();
+        }
+        settle().await;
+        let Some((given, began)) = store.given.lock().unwrap().clone() else {
+            grader::fail!(
+                expected = "the write begins as soon as tasks can run",
+                got = "it had not begun",
+                hint = "What does the task ask, or wait for, before it calls `write`?",
+            )
+        };
+        let limit = given.deadline().map(|deadline| deadline - began);
+        ensure!(
+            limit == Some(LIMIT),
+            expected = "when the write begins, its context has Some({LIMIT:?}) left",
+            got = "{limit:?}",
+            hint = "Does the limit count from the call of `audit`, or from the start of the write?",
+        );
+        ensure!(
+            given.value() == Some(&Tenant(0)),
+            expected = "the write sees the request's values",
+            got = "one was missing",
+            hint = "Is its context derived from the request's, whatever state that is in?",
+        );
+        let end = began + takes.min(LIMIT);
+        if let When::At(time) = cancel
+            && Instant::now() + time <= end
+        {
+            sleep(time).await;
+            grader::trace::cancel("the request was cancelled");
+            guard.cancel();
+        }
+        sleep_until(end).await;
+        settle().await;
+        let outcome = store.outcome();
+        // A write that ends at its limit, or is first polled after it, may go either way.
+        let (must_finish, must_stop) = (
+            takes < LIMIT && Instant::now() < began + LIMIT,
+            takes > LIMIT,
+        );
+        ensure!(
+            outcome == WRITTEN || !must_finish,
+            expected = "{WRITTEN}",
+            got = "{outcome}",
+            hint = "The write is within its own limit. What else can still end it, or its context?",
+        );
+        ensure!(
+            Arc::strong_count(&store) == 1,
+            expected = "the write is dropped {LIMIT:?} after it began",
+            got = "it is still running",
+            hint = "Who enforces the limit, if nobody awaits the handle and the request is over?",
+        );
+        if let Some(task) = task {
+            let right = if must_stop {
+                "Err(DeadlineExceeded)"
+            } else {
+                "Ok(())"
+            };
+            let (right, result) = (format!("{right} at {:?}", elapsed()), result_of(task).await);
+            ensure!(
+                result == right || !must_finish && !must_stop,
+                expected = "{right}",
+                got = "{result}",
+                hint =
+                    "Does the task report what became of the write, and nothing about the request?",
+            );
+        }
+        let requests_timers = usize::from(budget != Duration::MAX && !request.is_done());
+        let tasks = tasks_left().await;
+        drop(guard);
+        ensure!(
+            tasks <= requests_timers && !timer_left().await,
+            expected = "no task and no timer once the write is over",
+            got = "one was left",
+            hint = "What ends everything that it started, on this path?",
         );
         Ok(())
     })

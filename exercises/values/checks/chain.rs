@@ -1,24 +1,28 @@
 #[path = "../chain.rs"]
 mod answer;
 
+use std::any::Any;
 use std::sync::Arc;
 use std::thread;
 
 use answer::Chain;
 use grader::heap::measure;
+use grader::scenarios::{Draw, generated};
 use grader::{Outcome, ensure, scene};
 
 grader::checks![
     value_is_found_by_its_type,
     older_values_are_found,
-    absent_type_is_none,
     newest_value_shadows,
     parent_and_siblings_are_unchanged,
     adding_costs_the_same_at_any_length,
     lookup_allocates_nothing,
     value_is_dropped_with_its_last_chain,
     long_chain_needs_no_stack,
+    generated_scenarios,
 ];
+
+const _: fn(&Chain) -> &(dyn Send + Sync) = |chain| chain;
 
 #[derive(Debug, PartialEq)]
 struct User(&'static str);
@@ -63,19 +67,6 @@ fn older_values_are_found() -> Outcome {
     Ok(())
 }
 
-fn absent_type_is_none() -> Outcome {
-    scene("An empty chain, and a chain with other values, were asked for a Locale.");
-    let chains = [Chain::default(), buried_user(3)];
-    let found = chains.each_ref().map(Chain::get::<Locale>);
-    ensure!(
-        found == [None, None],
-        expected = "[None, None]",
-        got = "{found:?}",
-        hint = "Where did that value come from, if not from this chain?",
-    );
-    Ok(())
-}
-
 fn newest_value_shadows() -> Outcome {
     scene("Locale(\"fr\") was added, then Locale(\"de\"), then an Attempt.");
     let chain = Chain::default().with(Locale("fr")).with(Locale("de"));
@@ -105,25 +96,26 @@ fn parent_and_siblings_are_unchanged() -> Outcome {
 }
 
 fn adding_costs_the_same_at_any_length() -> Outcome {
-    scene("One value was added to a chain of 1, and one to a chain of 1,000.");
-    let [short, long] = [0, 999].map(|attempts| {
-        let chain = buried_user(attempts);
-        measure(|| chain.with(Locale("fr"))).1
-    });
-    let (few, many) = (short.bytes, long.bytes);
-    ensure!(
-        many <= few,
-        expected = "the same number of bytes both times",
-        got = "{few} bytes, then {many} bytes",
-        hint = "What does `with` copy that the two chains could share?",
-    );
-    let allocations = short.allocations.max(long.allocations);
-    ensure!(
-        allocations <= 2,
-        expected = "at most 2 allocations for a value",
-        got = "{allocations} allocations",
-        hint = "The link and the value need a place on the heap. What else is getting one?",
-    );
+    scene("Values were added one by one, until the chain had 1,100.");
+    let mut chain = buried_user(0);
+    let few = measure(|| chain.with(Attempt(0))).1.bytes;
+    for length in 1..1100 {
+        let (longer, usage) = measure(|| chain.with(Attempt(length)));
+        let (many, allocations) = (usage.bytes, usage.allocations);
+        ensure!(
+            many <= few,
+            expected = "the same number of bytes each time",
+            got = "{few} bytes at length 1, and {many} at length {length}",
+            hint = "What does `with` copy that the two chains could share?",
+        );
+        ensure!(
+            allocations <= 2,
+            expected = "at most 2 allocations for a value",
+            got = "{allocations} allocations",
+            hint = "The link and the value need a place on the heap. What else is getting one?",
+        );
+        chain = longer;
+    }
     Ok(())
 }
 
@@ -179,5 +171,129 @@ fn long_chain_needs_no_stack() -> Outcome {
         got = "None",
         hint = "Does the search give up before the chain ends?",
     );
+    Ok(())
+}
+
+/// One of the types holds its own type erased, as a link does. Another takes no space.
+type Erased = Box<dyn Any + Send + Sync>;
+const TYPES: [&str; 4] = ["Attempt", "Arc<()>", "Box<dyn Any + Send + Sync>", "()"];
+
+/// A chain, with the numbers of the values that were added to it, oldest first.
+type Modelled = Option<(Chain, Vec<usize>)>;
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_chains)
+}
+
+fn any_chains(draw: &mut Draw) -> Outcome {
+    let mut chains: Vec<Modelled> = vec![Some((Chain::default(), Vec::new()))];
+    // By number: each value's type, and a count of its owners if it is an `Arc` or holds one.
+    let mut values: Vec<(usize, Arc<()>)> = Vec::new();
+    let mut told = "Chain #0 was empty.".to_owned();
+    for _ in 0..=draw.size(11) {
+        let (new, step) = (chains.len(), draw.index(7));
+        let old = new - 1 - draw.size(new - 1);
+        let Some((chain, mut has)) = chains[old].clone() else {
+            continue;
+        };
+        told += &match step {
+            0..4 => format!(" #{new} was #{old} with a value of type `{}`.", TYPES[step]),
+            4 => format!(" #{new} was a clone of #{old}."),
+            _ => format!(" #{old} was dropped."),
+        };
+        scene(&told);
+        if step < 4 {
+            let (number, owners) = (values.len(), Arc::new(()));
+            let erased: Erased = Box::new(owners.clone());
+            let (longer, usage) = measure(|| match step {
+                0 => chain.with(Attempt(number as u32)),
+                1 => chain.with(owners.clone()),
+                2 => chain.with(erased),
+                _ => chain.with(()),
+            });
+            let allocations = usage.allocations;
+            ensure!(
+                allocations <= 2,
+                expected = "at most 2 allocations for the last value",
+                got = "{allocations} allocations",
+                hint = "The link and the value need a place on the heap. What else is getting one?",
+            );
+            has.push(number);
+            values.push((step, owners));
+            chains.push(Some((longer, has)));
+        } else if step == 4 {
+            chains.push(Some((chain.clone(), has)));
+        } else {
+            chains[old] = None;
+        }
+        drop(chain);
+        agree(&chains, &values)?;
+    }
+    scene(told + " Then all were dropped, oldest first.");
+    chains.clear();
+    agree(&chains, &values)
+}
+
+fn agree(chains: &[Modelled], values: &[(usize, Arc<()>)]) -> Outcome {
+    let mut is_held = vec![false; values.len()];
+    for (name, modelled) in chains.iter().enumerate() {
+        let Some((chain, has)) = modelled else {
+            continue;
+        };
+        let mut newest = [None; 4];
+        for &number in has {
+            newest[values[number].0] = Some(number);
+            is_held[number] = true;
+        }
+        for (kind, newest) in newest.into_iter().enumerate() {
+            let is_newest = |found: &Arc<()>| {
+                newest.is_some_and(|number| Arc::ptr_eq(found, &values[number].1))
+            };
+            let (found, usage) = measure(|| match kind {
+                0 => chain
+                    .get::<Attempt>()
+                    .map(|found| newest == Some(found.0 as usize)),
+                1 => chain.get().map(is_newest),
+                2 => chain
+                    .get::<Erased>()
+                    .map(|found| found.downcast_ref().is_some_and(is_newest)),
+                _ => chain.get::<()>().map(|()| newest.is_some()),
+            });
+            let (kind, got) = (
+                TYPES[kind],
+                if found.is_some() {
+                    "another value"
+                } else {
+                    "None"
+                },
+            );
+            let right = if newest.is_some() {
+                "the newest one that it was given"
+            } else {
+                "None"
+            };
+            ensure!(
+                found == newest.map(|_| true),
+                expected = "asked for `{kind}`, #{name} gives {right}",
+                got = "{got}",
+                hint = "Does `get` test the type of each value itself? Can anything change a chain that exists?",
+            );
+            ensure!(
+                usage.allocations == 0,
+                expected = "asking #{name} for `{kind}` allocates nothing",
+                got = "it allocated",
+                hint =
+                    "What does the search need to remember, besides the link that it has reached?",
+            );
+        }
+    }
+    for (number, (_, owners)) in values.iter().enumerate() {
+        ensure!(
+            is_held[number] || Arc::strong_count(owners) == 1,
+            expected = "a value is dropped with the last chain that has it",
+            got = "one was still alive",
+            hint = "Can a chain reach a value that was added to another?",
+        );
+    }
     Ok(())
 }

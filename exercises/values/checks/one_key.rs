@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use answer::{auth, trace};
+use grader::heap::measure;
+use grader::scenarios::{Draw, generated};
 use grader::source::Source;
 use grader::{Outcome, bystanders, ensure, keys, scene};
 use textbook::Context;
@@ -17,6 +19,7 @@ grader::checks![
     the_rest_of_the_context_is_kept,
     other_code_cannot_name_the_keys,
     neither_can_name_the_others_key,
+    generated_scenarios,
 ];
 
 fn both(ctx: &Context) -> (Option<&str>, Option<&str>) {
@@ -151,5 +154,69 @@ fn neither_can_name_the_others_key() -> Outcome {
         got = "the file has {count} such type(s)",
         hint = "A private type is visible throughout the module that declares it. Which module is that?",
     );
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_contexts)
+}
+
+fn any_contexts(draw: &mut Draw) -> Outcome {
+    const STEPS: [&str; 3] = ["the user", "the trace id", "other code's `String`"];
+    let (root, guard) = Context::background().with_cancel();
+    // Each context, with the nearest text of each of those three kinds.
+    let mut contexts: Vec<(Context, [Option<String>; 3])> = vec![(root, Default::default())];
+    let (mut told, mut is_cancelled) = ("Context #0 had no values.".to_owned(), false);
+    for new in 1..=1 + draw.size(6) {
+        let (old, kind, text) = (new - 1 - draw.size(new - 1), draw.index(3), draw.text(3));
+        told += &format!(" #{new} was #{old} with {} {text:?}.", STEPS[kind]);
+        let cancels = !is_cancelled && draw.one_in(4);
+        if cancels {
+            told += " #0 was cancelled.";
+        }
+        scene(&told);
+        let (parent, mut texts) = contexts[old].clone();
+        let derive = || match kind {
+            0 => auth::with_user(&parent, &text),
+            1 => trace::with_id(&parent, &text),
+            _ => parent.with_value(text.clone()),
+        };
+        ensure!(
+            measure(|| drop(derive())).1.held <= 0,
+            expected = "dropping a context like #{new} frees what was made for it",
+            got = "some memory was never freed",
+            hint = "Does the context own the text?",
+        );
+        let child = derive();
+        texts[kind] = Some(text);
+        contexts.push((child, texts));
+        if cancels {
+            guard.cancel();
+            is_cancelled = true;
+        }
+        for (name, (ctx, [user, id, other])) in contexts.iter().enumerate() {
+            let (seen, right) = (both(ctx), (user.as_deref(), id.as_deref()));
+            ensure!(
+                seen == right,
+                expected = "the user and the trace id of #{name} are {right:?}",
+                got = "{seen:?}",
+                hint = "Does each module return exactly the nearest text that it stored, whatever that is?",
+            );
+            let (seen, other) = (ctx.value::<String>(), other.as_ref());
+            ensure!(
+                seen == other,
+                expected = "other code's `String` in #{name} is {other:?}",
+                got = "{seen:?}",
+                hint = "Does a module store something under a key that is not its own?",
+            );
+            let state = ctx.check();
+            ensure!(
+                state.is_err() == is_cancelled,
+                expected = "#{name} ends when #0 does",
+                got = "it reports {state:?}",
+                hint = "From which context is the new one derived?",
+            );
+        }
+    }
     Ok(())
 }

@@ -2,13 +2,14 @@
 mod answer;
 
 use std::pin::Pin;
-use std::sync::mpsc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 
 use answer::{REQUEST_ID, request_id};
-use grader::stepped::stepped_time;
+use grader::stepped::{patiently, stepped_time};
 use grader::threads::eventually;
-use grader::time::{elapsed, secs, settle, virtual_time_once, within};
+use grader::time::{elapsed, secs, settle, tasks_left, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
@@ -22,6 +23,7 @@ grader::checks![
     blocking_work_has_the_id,
     blocking_work_outside_a_request_has_none,
     blocking_work_leaves_the_runtime_free,
+    any_id_goes_down_any_path,
 ];
 
 type Id = Option<u64>;
@@ -155,18 +157,19 @@ fn blocking_work_leaves_the_runtime_free() -> Outcome {
     stepped_time(async {
         let runtime = thread::current().id();
         for request in [Some(7), None] {
-            let (tell, told) = mpsc::channel();
+            let tell = Arc::new(AtomicBool::new(false));
+            let told = tell.clone();
             let work = move || {
                 // On the runtime's thread, the word could never come.
                 let may_wait = thread::current().id() != runtime;
-                (may_wait && eventually(|| told.try_recv().is_ok())).then_some(1)
+                (may_wait && eventually(|| told.load(SeqCst))).then_some(1)
             };
             let handle = match request {
                 Some(id) => REQUEST_ID.sync_scope(id, || spawn_blocking(work)),
                 None => spawn_blocking(work),
             };
             settle().await;
-            let _ = tell.send(());
+            tell.store(true, SeqCst);
             ensure!(
                 seen_by(handle).await.is_some(),
                 expected = "other tasks go on while it blocks",
@@ -175,6 +178,91 @@ fn blocking_work_leaves_the_runtime_free() -> Outcome {
                     "Does it still go to tokio's blocking threads? A closure can have a scope too.",
             );
         }
+        Ok(())
+    })
+}
+
+/// Starts work through each function of `path` in turn, and keeps no handle. The innermost work
+/// waits for `go`, and then logs its id.
+fn start(path: &'static [&str], go: oneshot::Receiver<Id>, log: oneshot::Sender<Id>) {
+    let rest = &path[1..];
+    drop(match path[0] {
+        "spawn" => spawn(async move {
+            if rest.is_empty() {
+                let _ = go.await;
+                let _ = log.send(request_id());
+            } else {
+                start(rest, go, log);
+            }
+            None
+        }),
+        _ => spawn_blocking(move || {
+            // A thread of std's has no task id. Its log line is lost, which tells the check.
+            tokio::task::try_id()?;
+            if rest.is_empty() {
+                let _ = go.blocking_recv();
+                let _ = log.send(request_id());
+            } else {
+                start(rest, go, log);
+            }
+            None
+        }),
+    });
+}
+
+/// Threads rule out many runs, so these cases are a table.
+fn any_id_goes_down_any_path() -> Outcome {
+    const IDS: [Id; 4] = [Some(0), Some(u64::MAX), None, Some(1)];
+    const PATHS: [&[&str]; 4] = [
+        &["spawn"],
+        &["spawn_blocking"],
+        &["spawn", "spawn_blocking"],
+        &["spawn_blocking", "spawn_blocking", "spawn"],
+    ];
+    stepped_time(async {
+        for path in PATHS {
+            scene(format!(
+                "With each of the ids {IDS:?}, work was started through `{}`. No handle was kept. \
+                 Each piece waited until those started after it had finished, and then logged its id.",
+                path.join("`, and from there through `")
+            ));
+            let mut started = Vec::new();
+            for id in IDS {
+                let ((go, wait), (log, logged)) = (oneshot::channel(), oneshot::channel());
+                match id {
+                    Some(id) => REQUEST_ID.sync_scope(id, || start(path, wait, log)),
+                    None => start(path, wait, log),
+                }
+                started.push((id, go, logged));
+            }
+            settle().await;
+            while let Some((id, go, logged)) = started.pop() {
+                drop(go);
+                let Some(Ok(seen)) = patiently(logged).await else {
+                    grader::fail!(
+                        expected =
+                            "the work runs on its own, as a task or on tokio's blocking threads",
+                        got = "the work with the id {id:?} did not",
+                        hint = "Which of tokio's functions is it handed to? Does it wait for anything first?",
+                    )
+                };
+                ensure!(
+                    seen == id,
+                    expected = "{id:?}",
+                    got = "{seen:?}",
+                    hint = "Does each piece of work keep its own id? Does some number stand for \"no id\"?",
+                );
+            }
+        }
+        ensure!(
+            tasks_left().await == 0
+                || patiently(async { while tasks_left().await > 0 {} })
+                    .await
+                    .is_some(),
+            expected = "no task is left once the work is over",
+            got = "one was still alive",
+            hint = "What is that task waiting for?",
+        );
         Ok(())
     })
 }
