@@ -22,7 +22,8 @@ impl Gate {
     pub fn new(slots: usize, room: usize) -> Self {
         Gate {
             slots: Semaphore::new(slots),
-            places: Semaphore::new(room),
+            // A semaphore panics if it is given more, and no queue can get that long.
+            places: Semaphore::new(room.min(Semaphore::MAX_PERMITS)),
         }
     }
 

@@ -7,8 +7,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use answer::{Connection, Failure, transaction};
+use client::End;
 use ctxtree::{CancelGuard, Context, Error};
-use grader::time::{elapsed, millis, secs, virtual_time, within};
+use grader::scenarios::{Draw, generated};
+use grader::time::{elapsed, millis, secs, virtual_time_once, within};
 use grader::{Outcome, ensure, fail, scene};
 use postgres::{Delays, Postgres, State, Transaction};
 use tokio::time::sleep;
@@ -23,6 +25,7 @@ grader::checks![
     failed_commit_is_reported,
     failed_clean_up_closes_the_connection,
     clean_up_has_a_limit,
+    generated_scenarios,
 ];
 
 const ORDER: &str = "INSERT order";
@@ -36,7 +39,7 @@ const MOMENTS: [(u64, &str); 3] = [
 const DURING_COMMIT: u64 = 41;
 
 enum Fate {
-    GivenBack(Box<State>),
+    GivenBack(Box<State>, Duration),
     Closed(Duration),
 }
 
@@ -78,7 +81,10 @@ impl Connection for Lent {
 
     fn give_back(self) {
         let state = Box::new(self.0.server.state());
-        let _ = self.0.fate.set(Fate::GivenBack(state));
+        let _ = self
+            .0
+            .fate
+            .set(Fate::GivenBack(state, elapsed() - self.0.lent_at));
     }
 }
 
@@ -115,7 +121,7 @@ impl Pool {
 
     async fn ensure_clean(&self) -> Outcome {
         let state = match self.fate().await {
-            Some(Fate::GivenBack(state)) => state,
+            Some(Fate::GivenBack(state, _)) => state,
             Some(Fate::Closed(at)) => {
                 let sent = self.server.state().sent;
                 fail!(
@@ -162,7 +168,7 @@ impl Pool {
         let fate = match self.fate().await {
             Some(Fate::Closed(at)) if *at <= by => return Ok(()),
             Some(Fate::Closed(at)) => format!("closed at {at:?}"),
-            Some(Fate::GivenBack(_)) => "given back".to_owned(),
+            Some(Fate::GivenBack(..)) => "given back".to_owned(),
             None => "still on loan 5s later".to_owned(),
         };
         fail!(
@@ -175,7 +181,7 @@ impl Pool {
 
 fn success_commits_and_gives_back() -> Outcome {
     scene("Two statements succeeded under a live context.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (pool, statements) = (Pool::new(), [ORDER, "SELECT pg_sleep(3)"]);
         let (result, _) = pool.run(&Context::background(), &statements).await;
         pool.ensure_clean().await?;
@@ -192,7 +198,7 @@ fn success_commits_and_gives_back() -> Outcome {
 
 fn failed_statement_is_rolled_back() -> Outcome {
     scene("The second of three statements failed.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (pool, statements) = (Pool::new(), [ORDER, "SELECT 1/0", "INSERT invoice"]);
         let (result, _) = pool.run(&Context::background(), &statements).await;
         pool.ensure_clean().await?;
@@ -208,7 +214,7 @@ fn failed_statement_is_rolled_back() -> Outcome {
 }
 
 fn ended_request_leaves_a_clean_connection() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         let errors = [Error::Canceled, Error::DeadlineExceeded, Error::Canceled];
         for ((after, when), error) in MOMENTS.into_iter().zip(errors) {
             scene(format!("The request ended at {after}ms, {when}."));
@@ -229,7 +235,7 @@ fn ended_request_leaves_a_clean_connection() -> Outcome {
 }
 
 fn dropped_future_leaves_a_clean_connection() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         let live = Context::background();
         for (after, when) in MOMENTS {
             scene(format!(
@@ -249,7 +255,7 @@ fn dropped_future_leaves_a_clean_connection() -> Outcome {
 
 fn abandoned_commit_has_an_unknown_outcome() -> Outcome {
     scene("The client left at 41ms, during COMMIT. A cancel request would have come too late.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (ctx, _guard) = client::ending(Error::Canceled, millis(DURING_COMMIT));
         let pool = Pool::with_delays(5, 30);
         let (result, at) = pool.run(&ctx, &[ORDER]).await;
@@ -267,7 +273,7 @@ fn abandoned_commit_has_an_unknown_outcome() -> Outcome {
 
 fn unsent_commit_has_a_known_outcome() -> Outcome {
     scene("The client left just as the last statement's reply was read, before COMMIT was sent.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (ctx, guard) = Context::background().with_cancel();
         let mut pool = Pool::new();
         pool.cancels_after = Some((ORDER, Arc::new(guard)));
@@ -286,7 +292,7 @@ fn unsent_commit_has_a_known_outcome() -> Outcome {
 
 fn failed_commit_is_reported() -> Outcome {
     scene("The statements succeeded, but COMMIT failed.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let mut pool = Pool::new();
         pool.refuses = Some("COMMIT");
         let (result, _) = pool.run(&Context::background(), &[ORDER]).await;
@@ -301,7 +307,7 @@ fn failed_commit_is_reported() -> Outcome {
 }
 
 fn failed_clean_up_closes_the_connection() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (what, statements, wanted) in [
             ("The client left", SLOW, Failure::Ended(Error::Canceled)),
             ("A statement failed", &["SELECT 1/0"], Failure::Sql),
@@ -324,7 +330,7 @@ fn failed_clean_up_closes_the_connection() -> Outcome {
 }
 
 fn clean_up_has_a_limit() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         // The last is too slow only when its two steps are added up.
         for (statement, cancel) in [(5, 900), (5, 3_600_000), (600, 600)] {
             let (stopping, rolling_back) = (millis(cancel), millis(statement));
@@ -343,4 +349,217 @@ fn clean_up_has_a_limit() -> Outcome {
         }
         Ok(())
     })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(60, any_transaction)
+}
+
+/// What cuts a transaction short.
+#[derive(Clone, Copy, PartialEq)]
+enum Stop {
+    Nothing,
+    Context,
+    Drop,
+    /// A cancel in the poll that reads the reply to this statement.
+    WithReply(&'static str),
+}
+
+struct Scenario {
+    /// With `BEGIN` and `COMMIT`.
+    plan: Vec<&'static str>,
+    /// When each is sent if nothing stops it, and then when the last reply comes.
+    times: Vec<Duration>,
+    fails: bool,
+    stop: Stop,
+    stop_at: Duration,
+    end: End,
+}
+
+fn any_transaction(draw: &mut Draw) -> Outcome {
+    const FAILING: &str = "SELECT 1/0";
+    const LONG: &str = "SELECT pg_sleep(3)";
+    let (statement, cancel) = draw.pick(&[(5, 2), (5, 2), (0, 30), (40, 2), (600, 600), (1500, 2)]);
+    let mut plan = vec!["BEGIN"];
+    for &usual in &[ORDER, "INSERT invoice", "INSERT receipt"][..draw.size(3)] {
+        plan.push(draw.pick(&[usual, usual, usual, LONG, FAILING]));
+    }
+    plan.push("COMMIT");
+    let refuses = draw
+        .one_in(3)
+        .then(|| draw.pick(&["ROLLBACK", "COMMIT", "BEGIN"]));
+    let (mut times, mut now, mut fails) = (vec![Duration::ZERO], Duration::ZERO, false);
+    for &sql in &plan {
+        if refuses != Some(sql) {
+            now += millis(statement + if sql == LONG { 3000 } else { 10 });
+        }
+        times.push(now);
+        fails = sql == FAILING || refuses == Some(sql);
+        if fails {
+            break;
+        }
+    }
+    let place = draw.index(times.len());
+    let mut stop_at = times[place] + millis(draw.pick(&[1, 0, 7]));
+    let is_replied = place > 0 && times[place] > times[place - 1] && plan[place - 1] != LONG;
+    let stop = match draw.index(7) {
+        0 => Stop::Nothing,
+        1 | 2 => Stop::Drop,
+        3 | 4 if is_replied => Stop::WithReply(plan[place - 1]),
+        _ => Stop::Context,
+    };
+    let mut end = End::drawn(draw, Duration::MAX);
+    let stopped = match stop {
+        Stop::Nothing => {
+            stop_at = Duration::MAX;
+            end.told()
+        }
+        Stop::Context => {
+            end.at = stop_at;
+            end.told()
+        }
+        Stop::Drop => format!("It was dropped at {stop_at:?}, under a live context."),
+        Stop::WithReply(sql) => {
+            (stop_at, end.error) = (times[place], Error::Canceled);
+            format!("The client left just as the reply to `{sql}` was read.")
+        }
+    };
+    if times.contains(&stop_at) {
+        draw.tie();
+    }
+    let statements = &plan.clone()[1..plan.len() - 1];
+    let refused = refuses.map_or(String::new(), |sql| format!(" {sql} would fail at once."));
+    scene(format!(
+        "The statements were {statements:?}. Each took {statement}ms to arrive, and 10ms to run \
+         unless it slept. A cancel request took {cancel}ms.{refused} {stopped}"
+    ));
+    // Only then is every sound clean-up sure to succeed in time.
+    let can_be_saved = statement < 100 && refuses != Some("ROLLBACK");
+    let scenario = Scenario {
+        plan,
+        times,
+        fails,
+        stop,
+        stop_at,
+        end,
+    };
+
+    virtual_time_once(async {
+        let mut pool = Pool::with_delays(statement, cancel);
+        let (ctx, mut guard) = end.context();
+        pool.refuses = refuses;
+        if let Stop::WithReply(sql) = stop {
+            pool.cancels_after = guard.take().map(|guard| (sql, Arc::new(guard)));
+        }
+        let patience = if stop == Stop::Drop {
+            stop_at
+        } else {
+            secs(3600)
+        };
+        let returned = within(patience, pool.run(&ctx, statements)).await;
+        let is_saved = matches!(pool.fate().await, Some(Fate::GivenBack(..)));
+        scenario.judge_the_work(&pool.server.state().sent, returned)?;
+        if is_saved || can_be_saved {
+            pool.ensure_clean().await?;
+        }
+        scenario.judge_the_limit(&pool)?;
+        // The server's task, and a cancel request that is still on its way, are the check's own.
+        let State {
+            cancels_sent,
+            cancels_arrived,
+            ..
+        } = pool.server.state();
+        end.ensure_no_task_left(1 + cancels_sent - cancels_arrived.len())
+            .await
+    })
+}
+
+impl Scenario {
+    /// When it ends if nothing stops it.
+    fn over(&self) -> Duration {
+        self.times[self.times.len() - 1]
+    }
+
+    /// What was sent and returned. If the stop comes in the same instant as a reply, either may win.
+    fn judge_the_work(
+        &self,
+        sent: &[String],
+        returned: Option<(Result<(), Failure>, Duration)>,
+    ) -> Outcome {
+        let (stop_at, mut work) = (self.stop_at, sent);
+        while let [before @ .., last] = work
+            && last == "ROLLBACK"
+        {
+            work = before;
+        }
+        let is_strict = matches!(self.stop, Stop::WithReply(_));
+        for (place, sql) in work.iter().enumerate() {
+            ensure!(
+                place + 1 < self.times.len()
+                    && sql == self.plan[place]
+                    && (self.times[place] < stop_at || self.times[place] == stop_at && !is_strict),
+                expected = "the statements in order, and only ROLLBACK after a failure or a stop",
+                got = "it sent {sent:?}",
+                hint = "Does the work go on after it should have ended?",
+            );
+        }
+        let Some((result, at)) = returned else {
+            // After a failure it may clean up before it returns.
+            ensure!(
+                self.stop == Stop::Drop && (self.fails || stop_at <= self.over()),
+                expected = "it returns",
+                got = "it was still waiting, after {sent:?}",
+                hint = "What is left to wait for?",
+            );
+            return Ok(());
+        };
+        let plan = &self.plan;
+        ensure!(
+            result.is_err() || sent == plan,
+            expected = "a success sends {plan:?}",
+            got = "it sent {sent:?}",
+            hint = "Does it send just that, however many statements there are?",
+        );
+        let stopped = match work.last() {
+            Some(last) if last == "COMMIT" => Err(Failure::OutcomeUnknown),
+            _ => Err(Failure::Ended(self.end.error)),
+        };
+        let natural = if self.fails {
+            Err(Failure::Sql)
+        } else {
+            Ok(())
+        };
+        let may_stop = self.stop != Stop::Drop && stop_at <= self.over();
+        let (right, right_at) = match may_stop && (stop_at < self.over() || result != natural) {
+            true => (stopped, stop_at),
+            false => (natural, self.over()),
+        };
+        let is_cleaning = right == Err(Failure::Sql) && right_at <= at && at <= stop_at;
+        ensure!(
+            result == right && (at == right_at || is_cleaning),
+            expected = "{right:?} at {right_at:?}",
+            got = "{result:?} at {at:?}, after {sent:?}",
+            hint = "What came first, and had COMMIT been sent by then? Does every wait heed `ctx`?",
+        );
+        Ok(())
+    }
+
+    fn judge_the_limit(&self, pool: &Pool) -> Outcome {
+        let limit = self.stop_at.min(self.over()) + secs(1);
+        let got = match pool.fate.get() {
+            Some(Fate::GivenBack(_, at)) if *at <= limit => return Ok(()),
+            Some(Fate::Closed(at)) if *at == limit => return Ok(()),
+            Some(Fate::Closed(at)) if *at < limit && pool.refuses == Some("ROLLBACK") => {
+                return Ok(());
+            }
+            Some(Fate::GivenBack(_, at)) => format!("given back at {at:?}"),
+            Some(Fate::Closed(at)) => format!("closed at {at:?}"),
+            None => "still on loan 5s later".to_owned(),
+        };
+        fail!(
+            expected = "the connection is given back by {limit:?}, or else closed then",
+            got = "it was {got}",
+            hint = "Is there one limit for the whole clean-up, on every way out?",
+        )
+    }
 }

@@ -7,8 +7,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use answer::{Backends, Failure, Limits, Page, Source, page};
+use client::End;
 use ctxtree::{Context, Error};
-use grader::time::{elapsed, millis, secs, settle, virtual_time, within};
+use grader::scenarios::{Draw, generated};
+use grader::time::{elapsed, millis, secs, settle, virtual_time, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
 use tokio::time::{Instant, sleep};
 
@@ -21,7 +23,10 @@ grader::checks![
     nothing_is_asked_for_an_ended_request,
     each_source_gets_its_own_deadline,
     nothing_outlives_the_page,
+    generated_scenarios,
 ];
+
+struct RequestId;
 
 const LIMITS: Limits = Limits {
     required: secs(2),
@@ -45,6 +50,8 @@ struct Sources {
     asked: Arc<Mutex<Vec<(Source, Context)>>>,
     /// Each call in progress holds a clone.
     calls: Arc<Mutex<Arc<()>>>,
+    /// When each source first found its context done, as it began or ended.
+    found_done: Arc<Mutex<[Option<Duration>; 3]>>,
 }
 
 impl Backends for Sources {
@@ -53,8 +60,20 @@ impl Backends for Sources {
         let _call = self.calls.lock().unwrap().clone();
         let plan = self.plans[source as usize];
         let (Answers(wait) | Fails(wait)) = plan;
-        sleep(millis(wait)).await;
-        matches!(plan, Answers(_)).then(|| format!("{source:?} after {wait}"))
+        self.look_at(ctx, source);
+        if wait > 0 {
+            sleep(millis(wait)).await;
+        }
+        self.look_at(ctx, source);
+        matches!(plan, Answers(_)).then(|| text(source, wait))
+    }
+}
+
+/// An answer that takes no time is empty.
+fn text(source: Source, wait: u64) -> String {
+    match wait {
+        0 => String::new(),
+        _ => format!("{source:?} after {wait}"),
     }
 }
 
@@ -64,12 +83,35 @@ impl Sources {
             plans,
             asked: Arc::default(),
             calls: Arc::default(),
+            found_done: Arc::default(),
         }
     }
 
     async fn page(&self, ctx: &Context, limits: Limits) -> (Result<Page, Failure>, Duration) {
         let start = elapsed();
         (page(ctx, self, limits).await, elapsed() - start)
+    }
+
+    fn look_at(&self, ctx: &Context, source: Source) {
+        if ctx.is_done() {
+            self.found_done.lock().unwrap()[source as usize].get_or_insert(elapsed());
+        }
+    }
+
+    async fn ensure_all_stopped(&self) -> Outcome {
+        settle().await;
+        let calls = Arc::strong_count(&self.calls.lock().unwrap()) - 1;
+        let mut live = 0;
+        for (_, ctx) in self.asked() {
+            live += usize::from(!ctx.is_done());
+        }
+        ensure!(
+            calls == 0 && live == 0,
+            expected = "no call in progress, and every source's context done",
+            got = "{calls} calls in progress, and {live} contexts live",
+            hint = "Who owns each call and each guard, and does that owner end with `page`?",
+        );
+        Ok(())
     }
 
     fn asked(&self) -> Vec<(Source, Context)> {
@@ -84,14 +126,14 @@ async fn run(plans: [Plan; 3]) -> (Result<Page, Failure>, Duration) {
 
 fn page_of(account: u64, prices: u64, recent: Option<u64>) -> Result<Page, Failure> {
     Ok(Page {
-        account: format!("Account after {account}"),
-        prices: format!("Prices after {prices}"),
-        recent: recent.map(|wait| format!("Recent after {wait}")),
+        account: text(Source::Account, account),
+        prices: text(Source::Prices, prices),
+        recent: recent.map(|wait| text(Source::Recent, wait)),
     })
 }
 
 fn sources_are_asked_together() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for waits @ [account, prices, recent] in [[100, 900, 20], [70, 30, 300]] {
             scene(format!("The three sources answered after {waits:?} ms."));
             let (result, at) = run(waits.map(Answers)).await;
@@ -108,7 +150,7 @@ fn sources_are_asked_together() -> Outcome {
 }
 
 fn required_failure_ends_it_at_once() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for source in [Source::Account, Source::Prices] {
             scene(format!(
                 "{source:?} failed after 50ms, while the other two were silent."
@@ -128,7 +170,7 @@ fn required_failure_ends_it_at_once() -> Outcome {
 }
 
 fn optional_source_is_left_out() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (plan, what, end) in [(Fails(10), "failed", 100), (SILENT, "was silent", 400)] {
             scene(format!(
                 "The required sources answered within 100ms. Recent, with a limit of 400ms, {what}."
@@ -146,7 +188,7 @@ fn optional_source_is_left_out() -> Outcome {
 }
 
 fn silent_required_source_is_missing() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for source in [Source::Account, Source::Prices] {
             scene(format!(
                 "{source:?} was silent past its limit of 2s. The request was still live."
@@ -190,7 +232,7 @@ fn end_of_the_request_is_no_fault_of_a_source() -> Outcome {
 
 fn nothing_is_asked_for_an_ended_request() -> Outcome {
     scene("The client had left before `page` was called.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (ctx, _guard) = client::ending(Error::Canceled, secs(0));
         let sources = Sources::new([Answers(10); 3]);
         let (result, _) = sources.page(&ctx, LIMITS).await;
@@ -206,9 +248,8 @@ fn nothing_is_asked_for_an_ended_request() -> Outcome {
 }
 
 fn each_source_gets_its_own_deadline() -> Outcome {
-    struct RequestId;
     scene("The request had 30s and a request id. The limits were 3s required and 250ms optional.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (ctx, _guard) = Context::background().with_timeout(secs(30));
         let limits = Limits {
             required: secs(3),
@@ -240,7 +281,7 @@ fn each_source_gets_its_own_deadline() -> Outcome {
 }
 
 fn nothing_outlives_the_page() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (plans, what) in [
             ([Fails(50), SILENT, SILENT], "Account failed after 50ms"),
             ([SILENT; 3], "`page` was dropped after 100ms"),
@@ -249,17 +290,173 @@ fn nothing_outlives_the_page() -> Outcome {
             scene(format!("{what}. The request's own context stayed live."));
             let sources = Sources::new(plans);
             within(millis(100), sources.page(&Context::background(), LIMITS)).await;
-            settle().await;
-            let calls = Arc::strong_count(&sources.calls.lock().unwrap()) - 1;
-            let asked = sources.asked();
-            let live = asked.iter().filter(|(_, ctx)| !ctx.is_done()).count();
-            ensure!(
-                calls == 0 && live == 0,
-                expected = "no call in progress, and every source's context done",
-                got = "{calls} calls in progress, and {live} contexts live",
-                hint = "Who owns each call and each guard, and does that owner end with `page`?",
-            );
+            sources.ensure_all_stopped().await?;
         }
         Ok(())
     })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(60, any_sources)
+}
+
+const SOURCES: [Source; 3] = [Source::Account, Source::Prices, Source::Recent];
+
+fn any_sources(draw: &mut Draw) -> Outcome {
+    let (mut plans, mut told) = ([SILENT; 3], String::new());
+    for source in SOURCES {
+        let (takes, fails) = (draw.delay(), draw.one_in(4));
+        let wait = takes.as_millis() as u64;
+        plans[source as usize] = if fails { Fails(wait) } else { Answers(wait) };
+        told += &format!(
+            "{source:?} {} after {takes:?}. ",
+            if fails { "failed" } else { "answered" }
+        );
+    }
+    // Every other limit is long, or few scenarios would get as far as a page.
+    let mut limit = || {
+        if draw.one_in(2) {
+            draw.limit()
+        } else {
+            secs(100_000)
+        }
+    };
+    let (required, optional) = (limit(), limit());
+    let at = if draw.one_in(2) {
+        draw.delay()
+    } else {
+        Duration::MAX
+    };
+    let end = End::drawn(draw, at);
+    told += &format!(
+        "The limits were {required:?} required and {optional:?} optional. {}",
+        end.told()
+    );
+    let dropped = draw.one_in(5).then(|| draw.delay());
+    if let Some(at) = dropped {
+        told += &format!(" `page` was dropped at {at:?}.");
+    }
+    scene(told);
+    virtual_time_once(async {
+        let ((ctx, _guard), start) = (end.context(), Instant::now());
+        let (ctx, sources) = (ctx.with_value(RequestId), Sources::new(plans));
+        let call = sources.page(&ctx, Limits { required, optional });
+        let returned = within(dropped.unwrap_or(secs(1_000_000)), call).await;
+        let (limits, at) = ([required, required, optional], elapsed());
+        judge_the_result(plans, limits, end, returned.map(|it| it.0), at)?;
+        sources.ensure_all_stopped().await?;
+        judge_the_calls(&sources, limits, end, start, at)?;
+        end.ensure_no_task_left(0).await
+    })
+}
+
+/// Whatever happens in the same instant may be seen in any order. `None` is a dropped call.
+fn judge_the_result(
+    plans: [Plan; 3],
+    limits: [Duration; 3],
+    end: End,
+    result: Option<Result<Page, Failure>>,
+    at: Duration,
+) -> Outcome {
+    let (mut waits, mut over) = ([0; 3], [Duration::ZERO; 3]);
+    let (mut may_answer, mut may_miss) = ([false; 3], [false; 3]);
+    let (mut last, mut due) = (Duration::ZERO, end.at);
+    for place in 0..3 {
+        let (Answers(wait) | Fails(wait)) = plans[place];
+        let answers = matches!(plans[place], Answers(_));
+        (waits[place], over[place]) = (wait, millis(wait).min(limits[place]));
+        may_answer[place] = answers && millis(wait) <= limits[place];
+        may_miss[place] = !answers || millis(wait) >= limits[place];
+        last = last.max(over[place]);
+        if place < 2 && !may_answer[place] {
+            due = due.min(over[place]);
+        }
+    }
+    let (due, mut allowed) = (due.min(last), Vec::new());
+    if end.at == due {
+        allowed.push((Err(Failure::Ended(end.error)), due));
+    }
+    if !end.at.is_zero() {
+        if may_answer[0] && may_answer[1] && last == due {
+            for (recent, may) in [(Some(waits[2]), may_answer[2]), (None, may_miss[2])] {
+                if may {
+                    allowed.push((page_of(waits[0], waits[1], recent), due));
+                }
+            }
+        }
+        for place in 0..2 {
+            if may_miss[place] && over[place] <= due {
+                allowed.push((Err(Failure::Missing(SOURCES[place])), over[place]));
+            }
+        }
+    }
+    let (right, right_at) = &allowed[0];
+    let Some(result) = result else {
+        ensure!(
+            at <= due,
+            expected = "{right:?} at {right_at:?}",
+            got = "it was still waiting at {at:?}",
+            hint = "Does each call end at its own limit, and the page with the first failure?",
+        );
+        return Ok(());
+    };
+    let got = (result, at);
+    let result = &got.0;
+    ensure!(
+        allowed.contains(&got),
+        expected = "{right:?} at {right_at:?}",
+        got = "{result:?} at {at:?}",
+        hint = "What ended first: a source, its limit or the request? Does that decide the page?",
+    );
+    Ok(())
+}
+
+fn judge_the_calls(
+    sources: &Sources,
+    limits: [Duration; 3],
+    end: End,
+    start: Instant,
+    over: Duration,
+) -> Outcome {
+    let mut counts = [0; 3];
+    for (source, given) in sources.asked() {
+        counts[source as usize] += 1;
+        let deadline = if end.error == Error::Canceled {
+            Duration::MAX
+        } else {
+            end.at
+        };
+        let limit = limits[source as usize].min(deadline);
+        let budget = given
+            .deadline()
+            .map_or(Duration::MAX, |deadline| deadline - start);
+        ensure!(
+            // Years are as good as no limit.
+            budget.min(secs(1 << 26)) == limit.min(secs(1 << 26))
+                && given.value::<RequestId>().is_some(),
+            expected = "{source:?} is given a context of the request's, with a budget of {limit:?}",
+            got = "one with a budget of {budget:?}",
+            hint = "Which context do you pass to `ask`, and what does it derive from?",
+        );
+        let found_done = sources.found_done.lock().unwrap()[source as usize];
+        let found_done = found_done.unwrap_or(Duration::MAX);
+        ensure!(
+            found_done >= limit.min(over),
+            expected = "the context of {source:?} is live while its answer is wanted",
+            got = "it was done at {found_done:?}",
+            hint = "How long does its guard live?",
+        );
+    }
+    for source in SOURCES {
+        let (count, most) = (counts[source as usize], usize::from(!end.at.is_zero()));
+        // With no time for it, a source need not be asked.
+        let is_open = over.is_zero() || limits[source as usize].is_zero();
+        ensure!(
+            count == most || count == 0 && is_open,
+            expected = "calls to {source:?}: {most}",
+            got = "{count}",
+            hint = "Is each source asked once, and none under a context that is already done?",
+        );
+    }
+    Ok(())
 }

@@ -6,10 +6,13 @@ use std::task::Poll;
 use std::time::Duration;
 
 use answer::{Gate, Refusal};
-use ctxtree::{Context, Error};
+use ctxtree::{CancelGuard, Context, Error};
+use grader::heap::Mark;
 use grader::poll::Polled;
-use grader::time::{elapsed, millis, secs, virtual_time, within};
+use grader::scenarios::{Draw, generated};
+use grader::time::{elapsed, millis, secs, settle, virtual_time, virtual_time_once, within};
 use grader::{Outcome, ensure, fail, scene};
+use tokio::sync::SemaphorePermit;
 use tokio::time::sleep;
 
 grader::checks![
@@ -20,6 +23,8 @@ grader::checks![
     queue_is_bounded,
     every_way_out_makes_room,
     slot_that_is_taken_up_late_is_refused,
+    nothing_is_kept_of_old_requests,
+    generated_scenarios,
 ];
 
 const NEEDS: Duration = millis(150);
@@ -46,7 +51,7 @@ fn arrive(gate: &Gate, needs: Duration) -> Polled<'_, (Result<(), Refusal>, Dura
 
 fn requests_are_served_in_order() -> Outcome {
     scene("Three requests that need 60s each came to one slot. The second had no deadline.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (gate, needs) = (Gate::new(1, 5), secs(60));
         let (ctx, _guard) = PATIENT.with_timeout(needs * 3 + millis(1));
         let verdicts = tokio::join!(
@@ -66,7 +71,7 @@ fn requests_are_served_in_order() -> Outcome {
 }
 
 fn hopeless_arrival_is_refused() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (budget, slots, room) in [(100, 1, 5), (150, 1, 5), (100, 0, 0)] {
             scene(format!(
                 "A request with {budget}ms needed 150ms. Free slots: {slots}, room: {room}."
@@ -85,7 +90,7 @@ fn hopeless_arrival_is_refused() -> Outcome {
 }
 
 fn waiter_leaves_when_hope_runs_out() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (budget, needs) in [(millis(500), NEEDS), (secs(2), millis(700))] {
             scene(format!(
                 "A request with {budget:?} needed {needs:?}, and the only slot stayed taken."
@@ -108,7 +113,7 @@ fn waiter_leaves_when_hope_runs_out() -> Outcome {
 }
 
 fn ended_request_is_told_so() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (error, after, slots) in [
             (Error::Canceled, 40, 0),
             (Error::Canceled, 0, 1),
@@ -131,7 +136,7 @@ fn ended_request_is_told_so() -> Outcome {
 }
 
 fn queue_is_bounded() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (slots, room) in [(1, 2), (3, 1), (2, 0)] {
             scene(format!(
                 "Eight requests arrived together. Slots: {slots}, room: {room}."
@@ -159,7 +164,7 @@ fn queue_is_bounded() -> Outcome {
 }
 
 fn every_way_out_makes_room() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (how, error, after) in [
             ("was cancelled", Error::Canceled, 50),
             ("became too late", Error::DeadlineExceeded, 200),
@@ -222,4 +227,299 @@ fn slot_that_is_taken_up_late_is_refused() -> Outcome {
             hint = "When the slot and the limit are both ready, which one do you look at?",
         )
     })
+}
+
+fn nothing_is_kept_of_old_requests() -> Outcome {
+    scene(
+        "Under one long-lived context, 100 times over: one request had the slot, one waited for it, and one was dropped in the queue.",
+    );
+    virtual_time_once(async {
+        let (gate, mut mark) = (Gate::new(1, 2), Mark::now());
+        let (ctx, _guard) = PATIENT.with_timeout(secs(3600));
+        for round in 0..110 {
+            if round == 10 {
+                mark = Mark::now();
+            }
+            let mut requests = Vec::new();
+            for _ in 0..3 {
+                let mut request = Polled::new(gate.admit(&ctx, NEEDS));
+                requests.push((request.poll(), request));
+            }
+            drop(requests.remove(0));
+            let _ = requests[0].1.poll();
+            drop(requests);
+            settle().await;
+        }
+        let held = mark.since().held;
+        ensure!(
+            held < 750,
+            expected = "requests that have gone take no memory",
+            got = "it held {held} bytes more than before",
+            hint = "What does each request leave in the gate, in its context or in a task?",
+        );
+        Ok(())
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(50, any_requests)
+}
+
+type Verdict = Result<(), Refusal>;
+
+/// A request as the task describes it. Times count from the start.
+struct Request {
+    deadline: Option<Duration>,
+    needs: Duration,
+    is_cancelled: bool,
+    /// It has a slot or a place.
+    is_inside: bool,
+    has_slot: bool,
+}
+
+impl Request {
+    fn refusal(&self, now: Duration) -> Option<Refusal> {
+        match self.deadline {
+            _ if self.is_cancelled => Some(Refusal::Ended(Error::Canceled)),
+            Some(deadline) if deadline <= now => Some(Refusal::Ended(Error::DeadlineExceeded)),
+            Some(deadline) if deadline - now <= self.needs => Some(Refusal::TooLate),
+            _ => None,
+        }
+    }
+}
+
+enum Step {
+    /// With this budget and this need, and perhaps already cancelled.
+    Arrive(Option<Duration>, Duration, bool),
+    Leave(usize),
+    Cancel(usize),
+    Wait(Duration),
+    /// Every request that was woken is polled, and must have got this verdict since the last time.
+    Run(Vec<Option<Verdict>>),
+}
+
+/// What the task asks of a gate.
+struct Model {
+    slots: usize,
+    room: usize,
+    now: Duration,
+    requests: Vec<Request>,
+}
+
+impl Model {
+    /// The requests that have a slot, or those that have a place.
+    fn count(&self, has_slot: bool) -> usize {
+        let mut count = 0;
+        for request in &self.requests {
+            count += usize::from(request.is_inside && request.has_slot == has_slot);
+        }
+        count
+    }
+
+    fn run(&mut self) -> Step {
+        let (mut free, mut room) = (self.slots - self.count(true), self.room);
+        let mut verdicts = Vec::new();
+        for request in &mut self.requests {
+            let verdict = match request.refusal(self.now) {
+                _ if !request.is_inside || request.has_slot => None,
+                Some(refusal) => Some(Err(refusal)),
+                None if free > 0 => {
+                    (free, request.has_slot) = (free - 1, true);
+                    Some(Ok(()))
+                }
+                None if room == 0 => Some(Err(Refusal::QueueFull)),
+                None => {
+                    room -= 1;
+                    None
+                }
+            };
+            request.is_inside &= !matches!(verdict, Some(Err(_)));
+            verdicts.push(verdict);
+        }
+        Step::Run(verdicts)
+    }
+}
+
+fn any_requests(draw: &mut Draw) -> Outcome {
+    let (slots, room) = (
+        draw.pick(&[1, 1, 1, 2, 0]),
+        draw.pick(&[2, 3, 1, 0, usize::MAX]),
+    );
+    let (now, requests) = (Duration::ZERO, Vec::new());
+    let mut model = Model {
+        slots,
+        room,
+        now,
+        requests,
+    };
+    let (mut steps, mut told) = (Vec::new(), format!("Slots: {slots}, room: {room}."));
+    let mut is_unpolled = false;
+    for step in 0..3 + draw.size(9) {
+        let count = model.requests.len();
+        let kind = if step < 3 { 0 } else { draw.index(8) };
+        let number = draw.index(count.max(1));
+        // Whether a request that is about to leave still counts as waiting is open.
+        if is_unpolled && kind < 2 && model.count(false) >= room {
+            steps.push(model.run());
+        } else if is_unpolled {
+            told += " Before any request could run:";
+        }
+        steps.push(match kind {
+            0 | 1 => {
+                let needs = draw.pick(&[NEEDS, NEEDS, NEEDS, secs(0), secs(5), Duration::MAX]);
+                let slack = draw.pick(&[
+                    None,
+                    None,
+                    Some(100),
+                    Some(100),
+                    Some(300),
+                    Some(1),
+                    Some(0),
+                ]);
+                let budget = slack.map(|slack| needs.min(secs(5)) + millis(slack));
+                let budget = if draw.one_in(10) {
+                    Some(draw.pick(&[millis(1), secs(0)]))
+                } else {
+                    budget
+                };
+                let is_cancelled = budget != Some(secs(0)) && draw.one_in(8);
+                let has = budget.map_or("no deadline".to_owned(), |it| format!("{it:?}"));
+                told += &format!(" Request {count} came with {has}, and needed {needs:?}.");
+                if is_cancelled {
+                    told += " It had already been cancelled.";
+                }
+                let deadline = budget.map(|budget| model.now + budget);
+                model.requests.push(Request {
+                    deadline,
+                    needs,
+                    is_cancelled,
+                    is_inside: true,
+                    has_slot: false,
+                });
+                Step::Arrive(budget, needs, is_cancelled)
+            }
+            2..5 => {
+                // Mostly the oldest that is left, which may have a slot.
+                let oldest = model.requests.iter().position(|request| request.is_inside);
+                let number = oldest.filter(|_| kind < 4).unwrap_or(number);
+                told += &format!(" Request {number} was dropped, with any slot that it had.");
+                model.requests[number].is_inside = false;
+                Step::Leave(number)
+            }
+            5 => {
+                told += &format!(" Request {number} was cancelled.");
+                let request = &mut model.requests[number];
+                request.is_cancelled |= request.deadline.is_none_or(|it| it > model.now);
+                Step::Cancel(number)
+            }
+            _ => {
+                let time = millis(draw.pick(&[100, 99, 1, 200, 300, 86_400_000]));
+                told += &format!(" {time:?} passed.");
+                model.now += time;
+                Step::Wait(time)
+            }
+        });
+        is_unpolled = kind > 1 && draw.one_in(3);
+        if is_unpolled {
+            draw.tie();
+        } else {
+            steps.push(model.run());
+        }
+    }
+    steps.push(model.run());
+    scene(told);
+    virtual_time_once(play(&Gate::new(slots, room), &steps))
+}
+
+/// A call of `admit`, and then the slot that it got.
+#[derive(Default)]
+struct Visit<'a> {
+    call: Option<Polled<'a, Result<SemaphorePermit<'a>, Refusal>>>,
+    slot: Option<SemaphorePermit<'a>>,
+    guard: Option<CancelGuard>,
+    verdict: Option<Verdict>,
+}
+
+impl Visit<'_> {
+    fn poll(&mut self) {
+        if let Some(Poll::Ready(verdict)) = self.call.as_mut().map(Polled::poll) {
+            self.call = None;
+            self.verdict = Some(verdict.map(|slot| self.slot = Some(slot)));
+        }
+    }
+}
+
+async fn play(gate: &Gate, steps: &[Step]) -> Outcome {
+    let mut visits = Vec::<Visit>::new();
+    for step in steps {
+        match *step {
+            Step::Arrive(budget, needs, is_cancelled) => {
+                let (ctx, guard) = match budget {
+                    Some(budget) => PATIENT.with_timeout(budget),
+                    None => PATIENT.with_cancel(),
+                };
+                let call = Some(Polled::new(async move { gate.admit(&ctx, needs).await }));
+                let mut visit = Visit {
+                    call,
+                    guard: (!is_cancelled).then_some(guard),
+                    ..Visit::default()
+                };
+                visit.poll();
+                visits.push(visit);
+            }
+            Step::Leave(number) => (visits[number].call, visits[number].slot) = (None, None),
+            Step::Cancel(number) => {
+                grader::trace::cancel("a request's context was cancelled");
+                visits[number].guard = None;
+            }
+            Step::Wait(time) => sleep(time).await,
+            Step::Run(ref verdicts) => {
+                let mut is_busy = true;
+                while std::mem::take(&mut is_busy) {
+                    settle().await;
+                    for visit in &mut visits {
+                        if visit
+                            .call
+                            .as_ref()
+                            .is_some_and(|call| call.task().wakes() > 0)
+                        {
+                            visit.poll();
+                            is_busy = true;
+                        }
+                    }
+                }
+                for (number, right) in verdicts.iter().enumerate() {
+                    ensure_verdict(number, &visits[number].verdict.take(), right)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn ensure_verdict(number: usize, got: &Option<Verdict>, right: &Option<Verdict>) -> Outcome {
+    if got == right {
+        return Ok(());
+    }
+    let hint = match (right, got) {
+        (Some(Err(Refusal::Ended(_))), _) => "Is the context looked at first, also after a wait?",
+        (Some(Err(Refusal::TooLate)), _) | (_, Some(Err(Refusal::TooLate))) => {
+            "Is there a deadline, and is what is left of it more than `needs` at this moment?"
+        }
+        (Some(Err(Refusal::QueueFull)), _) | (_, Some(Err(Refusal::QueueFull))) => {
+            "Does a request count as waiting for exactly as long as it waits?"
+        }
+        _ => "Does each free slot go to the oldest request that can still use it?",
+    };
+    let in_words = |verdict: &Option<Verdict>| match verdict {
+        Some(Ok(())) => "a slot".to_owned(),
+        Some(Err(refusal)) => format!("{refusal:?}"),
+        None => "no verdict yet".to_owned(),
+    };
+    let (right, got, now) = (in_words(right), in_words(got), elapsed());
+    fail!(
+        expected = "at {now:?}, request {number} has {right}",
+        got = "it had {got}",
+        hint = "{hint}",
+    )
 }

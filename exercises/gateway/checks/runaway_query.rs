@@ -6,10 +6,13 @@ mod postgres;
 use std::time::Duration;
 
 use answer::{Connection, Failure, fetch};
+use client::End;
 use ctxtree::Error;
-use grader::time::{elapsed, millis, virtual_time};
+use grader::scenarios::{Draw, generated};
+use grader::time::{elapsed, millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, scene};
-use postgres::{Delays, Postgres};
+use postgres::{Delays, Postgres, State};
+use tokio::time::sleep;
 
 grader::checks![
     live_request_gets_its_reply,
@@ -20,11 +23,14 @@ grader::checks![
     query_that_succeeded_is_reported,
     gives_up_after_the_grace,
     cancel_requests_are_spaced,
+    generated_scenarios,
 ];
 
 const SLOW: &str = "SELECT pg_sleep(30)";
 const QUICK: &str = "SELECT pg_sleep(0.1)";
 const AN_HOUR: u64 = 3_600_000;
+const RESEND: Duration = millis(100);
+const GRACE: Duration = secs(1);
 
 impl Connection for Postgres {
     async fn query(&self, sql: &str) -> Option<String> {
@@ -57,7 +63,7 @@ async fn run(sql: &str, (error, after): (Error, u64), statement: u64, cancel: u6
 }
 
 fn live_request_gets_its_reply() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (sql, wanted) in [
             (SLOW, Ok(rows_of(SLOW))),
             ("SELECT 1/0", Err(Failure::Query)),
@@ -77,7 +83,7 @@ fn live_request_gets_its_reply() -> Outcome {
 }
 
 fn query_stops_on_the_server() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for ending @ (error, after) in [(Error::Canceled, 300), (Error::DeadlineExceeded, 2000)] {
             scene(format!(
                 "The request ended with {error:?} {after}ms into a query of 30s. \
@@ -105,7 +111,7 @@ fn query_stops_on_the_server() -> Outcome {
 
 fn nothing_is_sent_for_an_ended_request() -> Outcome {
     scene("The client had left before `fetch` was called.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let Run { result, conn, .. } = run(SLOW, (Error::Canceled, 0), 0, 5).await;
         let (queries, cancels) = (conn.state().sent.len(), conn.state().cancels_sent);
         ensure!(
@@ -119,7 +125,7 @@ fn nothing_is_sent_for_an_ended_request() -> Outcome {
 }
 
 fn early_cancel_is_not_lost() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for journey in [40, 450] {
             scene(format!(
                 "The client left after 1ms. The query took {journey}ms to reach the server, \
@@ -140,7 +146,7 @@ fn early_cancel_is_not_lost() -> Outcome {
 }
 
 fn late_cancel_spares_the_next_query() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for journey in [30, 700] {
             scene(format!(
                 "The client left 10ms before its query finished, and a cancel request took \
@@ -163,7 +169,7 @@ fn query_that_succeeded_is_reported() -> Outcome {
     scene(
         "The client left at 90ms, the query succeeded at 100ms, and the cancel arrived at 120ms.",
     );
-    virtual_time(async || {
+    virtual_time_once(async {
         let Run { result, at, .. } = run(QUICK, (Error::Canceled, 90), 0, 30).await;
         ensure!(
             result == Ok(rows_of(QUICK)) && at == millis(120),
@@ -176,7 +182,7 @@ fn query_that_succeeded_is_reported() -> Outcome {
 }
 
 fn gives_up_after_the_grace() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (what, statement, cancel) in [("query", AN_HOUR, 5), ("cancel request", 0, AN_HOUR)] {
             scene(format!(
                 "The client left at 50ms, and the {what} was held up in the network for an hour."
@@ -195,7 +201,7 @@ fn gives_up_after_the_grace() -> Outcome {
 
 fn cancel_requests_are_spaced() -> Outcome {
     scene("The client left, and the query had no reply for the whole of `GRACE`.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let Run { conn, .. } = run(SLOW, (Error::Canceled, 50), AN_HOUR, 5).await;
         let cancels = conn.state().cancels_sent;
         ensure!(
@@ -206,4 +212,123 @@ fn cancel_requests_are_spaced() -> Outcome {
         );
         Ok(())
     })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(60, any_query)
+}
+
+fn any_query(draw: &mut Draw) -> Outcome {
+    let (fails, cancel) = (
+        draw.one_in(3),
+        draw.pick(&[5, 30, 0, 100, 150, 450, 950, 1001, AN_HOUR]),
+    );
+    // Counted from the context's end, a moment in some round of cancel requests or near `GRACE`.
+    let round = draw.pick(&[0, 1, 1, 2, 5]) * (cancel + 100);
+    let lead = match draw.one_in(6) {
+        false => round + draw.pick(&[1, 0, cancel / 2, cancel / 2, cancel, cancel + 50]),
+        true => draw.pick(&[999, 1000, 1001]),
+    };
+    let ends = draw.pick(&[1, 50, 2000]);
+    // Then a long query begins, or a short one does, or one that was running all along finishes.
+    let (statement, takes) = match draw.index(5) {
+        0 => (0, 30_000),
+        1 => (ends + lead, 30_000),
+        2 => (0, ends + lead),
+        _ => (ends + lead - 1, 1),
+    };
+    let reply = statement + takes;
+    let at = match draw.one_in(5) {
+        false => millis(ends),
+        true => draw.pick(&[Duration::MAX, Duration::ZERO, millis(reply + 1)]),
+    };
+    let end = End::drawn(draw, at);
+    if at == millis(reply) {
+        draw.tie();
+    }
+    let (sql, does) = if fails {
+        ("1/0, ", "fail")
+    } else {
+        ("", "succeed")
+    };
+    let sql = format!("SELECT {sql}pg_sleep({})", millis(takes).as_secs_f64());
+    scene(format!(
+        "The query took {statement}ms to reach the server, and would {does} {takes}ms later. A \
+         cancel request took {cancel}ms to arrive, and the query 2ms more to stop. {}",
+        end.told()
+    ));
+    virtual_time_once(async {
+        let conn = Postgres::with_delays(Delays { statement, cancel });
+        let (ctx, _guard) = end.context();
+        let result = fetch(&ctx, &conn, &sql).await;
+        let at = elapsed();
+        end.ensure_no_task_left(1).await?;
+        // Whatever is still on its way arrives.
+        sleep(millis(statement + takes + cancel + 10)).await;
+        judge(&conn.state(), end, millis(cancel), result, at)
+    })
+}
+
+/// Works out what was due from what the server saw. Where two things coincide, either may win.
+fn judge(
+    state: &State,
+    end: End,
+    journey: Duration,
+    result: Result<String, Failure>,
+    at: Duration,
+) -> Outcome {
+    let (queries, mut sent) = (state.sent.len(), Vec::new());
+    for &arrival in &state.cancels_arrived {
+        sent.push(arrival - journey);
+    }
+    let ended = Err(Failure::Ended(end.error));
+    if end.at.is_zero() {
+        ensure!(
+            result == ended && at.is_zero() && queries + sent.len() == 0,
+            expected = "{ended:?} at once, with nothing sent",
+            got = "{result:?} at {at:?}; queries sent: {queries}, cancel requests at {sent:?}",
+            hint = "Does it look at the context first, however that has ended?",
+        );
+        return Ok(());
+    }
+    ensure!(
+        queries == 1,
+        expected = "the query is sent once",
+        got = "it was sent {queries} times",
+        hint = "Is the future that it waits for still the one that sent the query?",
+    );
+    let (query, limit) = (&state.ran[0], end.at.saturating_add(GRACE));
+    let (replied, mut due, mut quiet) = (query.to, end.at, query.to);
+    for place in 0..=sent.len() {
+        let is_right = match sent.get(place) {
+            Some(&time) => time == due && due <= replied.min(limit),
+            None => due >= replied.min(limit),
+        };
+        ensure!(
+            is_right,
+            expected = "a cancel request as the context ends and 100ms after each arrival, until the reply",
+            got = "they were sent at {sent:?}, and the reply came at {replied:?}",
+            hint = "From which moment does `RESEND` count, and what ends the requests?",
+        );
+        if place < sent.len() {
+            (quiet, due) = (quiet.max(due + journey), due + journey + RESEND);
+        }
+    }
+    let is_either = replied == end.at && sent.is_empty() && result == Err(Failure::Query);
+    let right = match query.result {
+        _ if quiet > limit || quiet == limit && result == Err(Failure::Stuck) => {
+            Err(Failure::Stuck)
+        }
+        Ok(()) => Ok(rows_of(&query.sql)),
+        Err(_) if replied < end.at || is_either => Err(Failure::Query),
+        Err(_) => ended,
+    };
+    let right_at = quiet.min(limit);
+    ensure!(
+        result == right && at == right_at,
+        expected = "{right:?} at {right_at:?}",
+        got = "{result:?} at {at:?}; cancel requests left at {sent:?}, and the reply came at {replied:?}",
+        hint = "Does it wait for both the reply and the last request, under the one `GRACE`?",
+    );
+    Ok(())
 }

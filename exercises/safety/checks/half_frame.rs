@@ -1,17 +1,20 @@
 #[path = "../half_frame.rs"]
 mod answer;
 
+use std::cell::Cell;
 use std::io;
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use answer::Frames;
 use grader::cancel::at_every_wait;
-use grader::time::{elapsed, millis, secs, virtual_time, virtual_time_once};
+use grader::heap::Mark;
+use grader::scenarios::{Draw, generated};
+use grader::time::{elapsed, millis, secs, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream, ReadBuf, duplex};
-use tokio::time::{interval, sleep};
+use tokio::io::{AsyncRead, ReadBuf};
+use tokio::time::{Sleep, sleep};
 
 grader::checks![
     frames_come_as_soon_as_they_are_whole,
@@ -19,23 +22,86 @@ grader::checks![
     the_end_of_the_stream_is_reported,
     a_failed_read_is_reported,
     no_byte_is_lost_at_any_wait,
-    a_tick_may_win_with_half_a_frame_read,
+    old_frames_are_not_kept,
+    generated_scenarios,
 ];
 
 const GAP: Duration = millis(100);
+const RESET: &str = "ConnectionReset (the peer has gone)";
 
-/// A stream on which one piece arrives every `GAP`, and which ends a second after the last.
-fn arriving(bytes: &[u8], piece: usize) -> Frames<DuplexStream> {
-    let (mut peer, stream) = duplex(1 << 17);
-    let bytes = bytes.to_vec();
-    grader::task::spawn(async move {
-        for piece in bytes.chunks(piece) {
-            sleep(GAP).await;
-            let _ = peer.write_all(piece).await;
+thread_local! {
+    static READS: Cell<usize> = const { Cell::new(0) };
+}
+
+/// A stream that arrives in pieces. It can be sent to another task, as a socket can.
+struct Wire {
+    bytes: Vec<u8>,
+    /// When each piece arrives, and where in `bytes` it ends. An empty piece is the stream's end.
+    pieces: Vec<(Duration, usize)>,
+    piece: usize,
+    read: usize,
+    timer: Option<Pin<Box<Sleep>>>,
+    /// Whether one read fails at the end.
+    is_reset: bool,
+}
+
+impl AsyncRead for Wire {
+    fn poll_read(self: Pin<&mut Self>, cx: &mut Context, to: &mut ReadBuf) -> Poll<io::Result<()>> {
+        let wire = self.get_mut();
+        READS.set(READS.get() + 1);
+        let (arrival, end) = wire.pieces[wire.piece];
+        if let Some(timer) = &mut wire.timer {
+            ready!(timer.as_mut().poll(cx));
+            wire.timer = None;
         }
-        sleep(secs(1)).await;
-    });
-    Frames::new(stream)
+        if wire.read == end && wire.is_reset {
+            wire.is_reset = false;
+            let error = io::Error::new(io::ErrorKind::ConnectionReset, "the peer has gone");
+            return Poll::Ready(Err(error));
+        }
+        let count = to.remaining().min(end - wire.read);
+        to.put_slice(&wire.bytes[wire.read..][..count]);
+        wire.read += count;
+        if count > 0 && wire.read == end {
+            wire.piece += 1;
+            let next = wire.pieces[wire.piece].0;
+            wire.timer = (next > arrival).then(|| Box::pin(sleep(next.saturating_sub(elapsed()))));
+        }
+        Poll::Ready(Ok(()))
+    }
+}
+
+fn frames_of(bytes: Vec<u8>, pieces: Vec<(Duration, usize)>, is_reset: bool) -> Frames<Wire> {
+    let timer = Some(Box::pin(sleep(pieces[0].0)));
+    Frames::new(Wire {
+        bytes,
+        pieces,
+        piece: 0,
+        read: 0,
+        timer,
+        is_reset,
+    })
+}
+
+/// One piece arrives every `GAP`, and the stream ends a second after the last.
+fn arriving(bytes: &[u8], piece: usize, is_reset: bool) -> Frames<Wire> {
+    let (mut pieces, mut at, mut end) = (Vec::new(), elapsed(), 0);
+    while end < bytes.len() {
+        (at, end) = (at + GAP, end + piece.min(bytes.len() - end));
+        pieces.push((at, end));
+    }
+    pieces.push((at + secs(1), end));
+    frames_of(bytes.to_vec(), pieces, is_reset)
+}
+
+fn in_words(result: &io::Result<Option<Vec<u8>>>) -> String {
+    match result {
+        Ok(Some(frame)) if frame.len() > 20 => format!("a frame of {} bytes", frame.len()),
+        Ok(Some(frame)) => format!("\"{}\"", frame.escape_ascii()),
+        Ok(None) => "None".to_owned(),
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => "UnexpectedEof".to_owned(),
+        Err(error) => format!("{:?} ({error})", error.kind()),
+    }
 }
 
 /// What each call of `next` returned, in words.
@@ -48,14 +114,10 @@ struct Seen {
 impl Seen {
     fn note(&mut self, result: io::Result<Option<Vec<u8>>>) {
         self.ended = !matches!(result, Ok(Some(_))) || self.results.len() > 6;
-        self.results.push(match result {
-            Ok(Some(frame)) => format!("\"{}\"", frame.escape_ascii()),
-            Ok(None) => "None".to_owned(),
-            Err(error) => format!("{:?}", error.kind()),
-        });
+        self.results.push(in_words(&result));
     }
 
-    async fn and_the_rest(mut self, frames: &mut Frames<impl AsyncRead + Unpin>) -> String {
+    async fn and_the_rest(mut self, frames: &mut Frames<Wire>) -> String {
         while !self.ended {
             self.note(frames.next().await);
         }
@@ -65,8 +127,8 @@ impl Seen {
 
 fn frames_come_as_soon_as_they_are_whole() -> Outcome {
     scene("Three frames, one of them empty, arrived together at 100ms. The stream stayed open.");
-    virtual_time(async || {
-        let mut frames = arriving(b"\0\x03one\0\0\0\x05three", usize::MAX);
+    virtual_time_once(async {
+        let mut frames = arriving(b"\0\x03one\0\0\0\x05three", usize::MAX, false);
         let mut seen = Seen::default();
         for _ in 0..3 {
             seen.note(frames.next().await);
@@ -87,7 +149,7 @@ fn long_frames_are_whole() -> Outcome {
         for length in [258, u16::MAX] {
             scene(format!("A frame of {length} bytes arrived in pieces."));
             let body = Vec::from_iter((0..length).map(|at| (at % 251) as u8));
-            let mut frames = arriving(&[&length.to_be_bytes(), &body[..]].concat(), 200);
+            let mut frames = arriving(&[&length.to_be_bytes(), &body[..]].concat(), 200, false);
             let frame = frames.next().await.map_err(|error| error.kind());
             let got = match &frame {
                 Ok(Some(frame)) if frame.len() == body.len() => {
@@ -109,7 +171,7 @@ fn long_frames_are_whole() -> Outcome {
 }
 
 fn the_end_of_the_stream_is_reported() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (place, bytes, end) in [
             ("after a frame", &b"\0\x02ok"[..], "None"),
             ("inside a length", b"\0\x02ok\0", "UnexpectedEof"),
@@ -121,7 +183,9 @@ fn the_end_of_the_stream_is_reported() -> Outcome {
             ("inside a body", b"\0\x02ok\0\x03no", "UnexpectedEof"),
         ] {
             scene(format!("The stream ended {place}."));
-            let seen = Seen::default().and_the_rest(&mut arriving(bytes, 3)).await;
+            let seen = Seen::default()
+                .and_the_rest(&mut arriving(bytes, 3, false))
+                .await;
             ensure!(
                 seen == format!("\"ok\", {end}"),
                 expected = "\"ok\", {end}",
@@ -133,15 +197,6 @@ fn the_end_of_the_stream_is_reported() -> Outcome {
     })
 }
 
-/// A stream whose every read fails.
-struct Reset;
-
-impl AsyncRead for Reset {
-    fn poll_read(self: Pin<&mut Self>, _: &mut Context, _: &mut ReadBuf) -> Poll<io::Result<()>> {
-        Poll::Ready(Err(io::ErrorKind::ConnectionReset.into()))
-    }
-}
-
 fn a_failed_read_is_reported() -> Outcome {
     virtual_time_once(async {
         for (place, bytes) in [
@@ -150,13 +205,13 @@ fn a_failed_read_is_reported() -> Outcome {
             ("inside a body", b"\0\x02ok\0\x03no"),
         ] {
             scene(format!("The connection was reset {place}."));
-            let mut frames = Frames::new(bytes.chain(Reset));
+            let mut frames = arriving(bytes, 3, true);
             let seen = Seen::default().and_the_rest(&mut frames).await;
             ensure!(
-                seen == r#""ok", ConnectionReset"#,
-                expected = r#""ok", ConnectionReset"#,
+                seen == format!("\"ok\", {RESET}"),
+                expected = r#""ok", {RESET}"#,
                 got = "{seen}",
-                hint = "Does it take a read that failed for the end of the stream?",
+                hint = "Does it take a failed read for the end, or make an error of its own?",
             );
         }
         Ok(())
@@ -167,7 +222,7 @@ fn no_byte_is_lost_at_any_wait() -> Outcome {
     scene("The frames \"hi\" and \"all\" arrived byte by byte. `next` was retried if cancelled.");
     at_every_wait(async |cut| {
         let bytes = b"\0\x02hi\0\x03all";
-        let mut frames = arriving(bytes, 1);
+        let mut frames = arriving(bytes, 1, false);
         let mut seen = Seen::default();
         cut.run(async {
             while !seen.ended {
@@ -187,25 +242,119 @@ fn no_byte_is_lost_at_any_wait() -> Outcome {
     })
 }
 
-fn a_tick_may_win_with_half_a_frame_read() -> Outcome {
-    scene("`next` raced a tick every 70ms in a `select!` loop, while 3 bytes came every 100ms.");
-    virtual_time(async || {
-        let mut frames = arriving(b"\0\x05alpha\0\x04beta\0\x05gamma", 3);
-        let mut ticks = interval(millis(70));
-        let mut seen = Seen::default();
-        while !seen.ended && elapsed() < secs(5) {
-            tokio::select! {
-                result = frames.next() => seen.note(result),
-                _ = ticks.tick() => {}
-            }
+fn old_frames_are_not_kept() -> Outcome {
+    scene("A connection carried 500 frames of 4000 bytes, and each was dropped once it was read.");
+    virtual_time_once(async {
+        let frame = [&4000_u16.to_be_bytes()[..], &[7; 4000]].concat();
+        // No piece ends where a frame does, so a buffer may never be empty.
+        let mut frames = arriving(&frame.repeat(500), 7919, false);
+        let (mark, mut count) = (Mark::now(), 0);
+        // An answer that reads byte by byte would need seconds for all of it.
+        while count < 499 && READS.get() < 20_000 {
+            let _ = frames.next().await;
+            count += 1;
         }
-        let seen = seen.results.join(", ");
+        let held = mark.since().held / 1000;
         ensure!(
-            seen == r#""alpha", "beta", "gamma", None"#,
-            expected = r#""alpha", "beta", "gamma", None"#,
-            got = "{seen}",
-            hint = "Each frame takes several calls. Does every call carry on from the last?",
+            held < 600,
+            expected = "it holds about as much as one frame needs",
+            got = "it held {held} kB after {count} frames",
+            hint = "When do the bytes of a frame that has been returned leave your buffer?",
         );
+        Ok(())
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(60, any_stream)
+}
+
+fn any_stream(draw: &mut Draw) -> Outcome {
+    // What each call is to return, with how many bytes must have arrived by then.
+    let (mut bytes, mut wanted, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+    for number in 0..draw.size(4) {
+        let length: u16 = draw.pick(&[0, 1, 2, 3, 0, 1, 5, 62, 255, 256, 1023]);
+        let frame = vec![draw.pick(&[b'a' + number as u8, 0, 0xff]); length.into()];
+        bytes.extend_from_slice(&length.to_be_bytes());
+        bytes.extend_from_slice(&frame);
+        wanted.push((Ok(Some(frame)), bytes.len()));
+        lengths.push(length);
+    }
+    let begun = draw.pick(&[&b""[..], b"", b"\0", b"\0\x01", b"\x01\0", b"\0\x02\0"]);
+    bytes.extend_from_slice(begun);
+    let is_reset = draw.one_in(4);
+    let end = match is_reset {
+        true => Err(io::Error::new(
+            io::ErrorKind::ConnectionReset,
+            "the peer has gone",
+        )),
+        false if begun.is_empty() => Ok(None),
+        false => Err(io::ErrorKind::UnexpectedEof.into()),
+    };
+    wanted.push((end, usize::MAX));
+    if !is_reset && begun.is_empty() {
+        wanted.push((Ok(None), usize::MAX));
+    }
+
+    let mut told = format!("The stream held frames of {lengths:?} bytes.");
+    if !begun.is_empty() {
+        told += &format!(" The start of one more followed: {begun:?}.");
+    }
+    let (mut pieces, mut at, mut end) = (Vec::new(), Duration::ZERO, 0);
+    let gaps = [GAP, GAP, GAP, Duration::ZERO, Duration::ZERO, secs(3600)];
+    for length in draw.pieces(bytes.len()) {
+        (at, end) = (at + draw.pick(&gaps), end + length);
+        told += &format!(" By {at:?}, {end} bytes had come.");
+        pieces.push((at, end));
+    }
+    at += draw.pick(&gaps);
+    pieces.push((at, end));
+    told += &format!(
+        " At {at:?} it {}.",
+        if is_reset { "was reset" } else { "ended" }
+    );
+    let (mut cancels, mut time) = (Vec::new(), Duration::ZERO);
+    for _ in 0..draw.size(8) {
+        time += draw.pick(&[GAP / 2, GAP, GAP, Duration::ZERO]);
+        cancels.push(time);
+    }
+    if !cancels.is_empty() {
+        told += &format!(" At {cancels:?}, a waiting `next` was cancelled and called again.");
+    }
+    scene(told);
+
+    virtual_time_once(async {
+        let (mut frames, mut cancels) = (frames_of(bytes, pieces.clone(), is_reset), &cancels[..]);
+        for (number, (right, needs)) in wanted.iter().enumerate() {
+            let result = loop {
+                let [cancel, later @ ..] = cancels else {
+                    break frames.next().await;
+                };
+                match within(cancel.saturating_sub(elapsed()), frames.next()).await {
+                    Some(result) => break result,
+                    None => cancels = later,
+                }
+            };
+            let (number, got, expected) = (number + 1, in_words(&result), in_words(right));
+            ensure!(
+                got == expected && result.as_ref().ok() == right.as_ref().ok(),
+                expected = "result number {number} is {expected}, with the bytes that were sent",
+                got = "{got}",
+                hint = "At each `.await`, where are the bytes so far? Can a frame be empty?",
+            );
+            let (mut due, now) = (at, elapsed());
+            for &(arrival, end) in &pieces {
+                if end >= *needs {
+                    due = due.min(arrival);
+                }
+            }
+            ensure!(
+                now == due,
+                expected = "{expected} at {due:?}",
+                got = "it came at {now:?}",
+                hint = "Does it wait for more bytes when it has a whole frame, even an empty one?",
+            );
+        }
         Ok(())
     })
 }

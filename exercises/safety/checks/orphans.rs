@@ -1,16 +1,17 @@
 #[path = "../orphans.rs"]
 mod answer;
 
-use std::collections::{BTreeSet, HashSet};
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use answer::{Failure, Part, gather};
-use grader::cancel::at_every_wait;
-use grader::time::{elapsed, secs, settle, virtual_time, virtual_time_once};
+use grader::cancel::at_every_wait_once;
+use grader::scenarios::{Draw, When, generated};
+use grader::time::{elapsed, secs, settle, tasks_left, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
 use tokio::task::{Id, try_id};
 use tokio::time::sleep;
@@ -23,6 +24,7 @@ grader::checks![
     a_panic_is_passed_on,
     the_panic_keeps_its_payload,
     it_waits_for_any_number_of_parts,
+    generated_scenarios,
 ];
 
 #[derive(Clone, Default)]
@@ -30,8 +32,10 @@ struct Page(Arc<Mutex<Record>>);
 
 #[derive(Default)]
 struct Record {
-    alive: BTreeSet<&'static str>,
-    tasks: HashSet<Id>,
+    alive: Vec<&'static str>,
+    tasks: Vec<Id>,
+    /// The parts that ran to their end, in the order in which they did.
+    ended: Vec<&'static str>,
 }
 
 /// Lives as long as a part's future.
@@ -39,7 +43,10 @@ struct Alive(Page, &'static str);
 
 impl Drop for Alive {
     fn drop(&mut self) {
-        self.0.record().alive.remove(self.1);
+        let alive = &mut self.0.record().alive;
+        if let Some(place) = alive.iter().position(|name| *name == self.1) {
+            alive.swap_remove(place);
+        }
     }
 }
 
@@ -48,37 +55,68 @@ impl Page {
         self.0.lock().unwrap()
     }
 
-    /// Each part takes so many seconds. Its name says how it ends.
+    /// Its name says how it ends. One that takes no time never waits.
+    fn part(&self, name: &'static str, takes: Duration) -> Part {
+        self.record().alive.push(name);
+        let alive = Alive(self.clone(), name);
+        Box::pin(async move {
+            let alive = alive;
+            if let Some(task) = try_id() {
+                alive.0.record().tasks.push(task);
+            }
+            if !takes.is_zero() {
+                sleep(takes).await;
+            }
+            alive.0.record().ended.push(name);
+            if panics(name) {
+                // Unlike `panic!`, this does not count as a crash of the answer.
+                resume_unwind(Box::new(name));
+            }
+            if fails(name) {
+                Err(Failure(name.to_owned()))
+            } else {
+                Ok(name.to_owned())
+            }
+        })
+    }
+
+    /// Each part takes so many seconds.
     fn parts(&self, parts: &[(&'static str, u64)]) -> Vec<Part> {
-        let part = |&(name, seconds): &(&'static str, u64)| -> Part {
-            self.record().alive.insert(name);
-            let alive = Alive(self.clone(), name);
-            Box::pin(async move {
-                let alive = alive;
-                alive.0.record().tasks.extend(try_id());
-                sleep(secs(seconds)).await;
-                match name {
-                    "failing" | "failing later" => Err(Failure(name.to_owned())),
-                    // Unlike `panic!`, this does not count as a crash of the answer.
-                    "panicking" => resume_unwind(Box::new(name)),
-                    _ => Ok(name.to_owned()),
-                }
-            })
-        };
-        parts.iter().map(part).collect()
+        let mut made = Vec::new();
+        for &(name, seconds) in parts {
+            made.push(self.part(name, secs(seconds)));
+        }
+        made
     }
 
     fn alive(&self) -> Vec<&'static str> {
-        self.record().alive.iter().copied().collect()
+        self.record().alive.clone()
     }
+
+    fn tasks(&self) -> usize {
+        let (tasks, mut count) = (&self.record().tasks, 0);
+        for place in 0..tasks.len() {
+            count += usize::from(!tasks[..place].contains(&tasks[place]));
+        }
+        count
+    }
+}
+
+fn panics(name: &str) -> bool {
+    name.starts_with("panicking")
+}
+
+/// With an error or a panic.
+fn fails(name: &str) -> bool {
+    name.starts_with("failing") || panics(name)
 }
 
 fn results_keep_their_order() -> Outcome {
     scene("The parts head, body and foot took 2s, 3s and 1s.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let page = Page::default();
         let result = gather(page.parts(&[("head", 2), ("body", 3), ("foot", 1)])).await;
-        let (at, tasks) = (elapsed(), page.record().tasks.len());
+        let (at, tasks) = (elapsed(), page.tasks());
         ensure!(
             result
                 .as_ref()
@@ -98,26 +136,31 @@ fn results_keep_their_order() -> Outcome {
 }
 
 fn a_cancel_at_any_wait_stops_every_part() -> Outcome {
-    scene("The handler was dropped while head, body and foot were taking 2s, 3s and 1s.");
-    at_every_wait(async |cut| {
-        let page = Page::default();
-        let parts = page.parts(&[("head", 2), ("body", 3), ("foot", 1)]);
-        cut.run(gather(parts)).await;
-        settle().await;
-        let alive = page.alive();
-        ensure!(
-            alive.is_empty(),
-            expected = "every part stops at its next `.await`",
-            got = "{alive:?} ran on",
-            hint = "Only destructors run after a cancel. Which of yours stops a task?",
-        );
-        Ok(())
-    })
+    for last in ["foot", "failing"] {
+        scene(format!(
+            "The handler was dropped while head, body and {last} were taking 2s, 3s and 1s."
+        ));
+        at_every_wait_once(async |cut| {
+            let page = Page::default();
+            let parts = page.parts(&[("head", 2), ("body", 3), (last, 1)]);
+            cut.run(gather(parts)).await;
+            settle().await;
+            let alive = page.alive();
+            ensure!(
+                alive.is_empty(),
+                expected = "every part stops at its next `.await`",
+                got = "{alive:?} ran on",
+                hint = "Only destructors run after a cancel. Which of yours stops a task?",
+            );
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 fn the_first_failure_is_returned_at_once() -> Outcome {
     scene("The first part needed 30s. The second would fail at 5s, and the third failed at 1s.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let parts = [("slow", 30), ("failing later", 5), ("failing", 1)];
         let result = gather(Page::default().parts(&parts)).await;
         let at = elapsed();
@@ -133,7 +176,7 @@ fn the_first_failure_is_returned_at_once() -> Outcome {
 
 fn all_have_ended_when_it_returns() -> Outcome {
     scene("One part failed at 1s, while head and body each needed 30s.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let page = Page::default();
         let _ = gather(page.parts(&[("head", 30), ("failing", 1), ("body", 30)])).await;
         let alive = page.alive();
@@ -148,7 +191,9 @@ fn all_have_ended_when_it_returns() -> Outcome {
 }
 
 /// What `gather` returned, or the payload of its panic.
-async fn caught(parts: Vec<Part>) -> thread::Result<Result<Vec<String>, Failure>> {
+type Ending = thread::Result<Result<Vec<String>, Failure>>;
+
+async fn caught(parts: Vec<Part>) -> Ending {
     grader::allow_panics();
     let mut call = pin!(gather(parts));
     poll_fn(|cx| catch_unwind(AssertUnwindSafe(|| call.as_mut().poll(cx)))?.map(Ok)).await
@@ -156,7 +201,7 @@ async fn caught(parts: Vec<Part>) -> thread::Result<Result<Vec<String>, Failure>
 
 fn a_panic_is_passed_on() -> Outcome {
     scene("One part panicked at 1s, while head needed 30s.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let page = Page::default();
         let ending = match caught(page.parts(&[("head", 30), ("panicking", 1)])).await {
             Ok(result) => format!("it returned {result:?}"),
@@ -205,8 +250,144 @@ fn it_waits_for_any_number_of_parts() -> Outcome {
                 got = "{alive} had not been dropped yet",
                 hint = "A yield gives only some tasks a turn. What tells you that each has ended?",
             );
+            let at = elapsed();
+            ensure!(
+                at == secs(1),
+                expected = "it ends at 1s",
+                got = "it ended at {at:?}",
+                hint = "Does every part start at once, however many there are?",
+            );
             Ok(())
         })?;
     }
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(60, any_parts)
+}
+
+fn any_parts(draw: &mut Draw) -> Outcome {
+    const NAMES: [[&str; 3]; 5] = [
+        ["a", "failing a", "panicking a"],
+        ["", "failing b", "panicking b"],
+        ["c", "failing c", "panicking c"],
+        ["d", "failing d", "panicking d"],
+        ["e", "failing e", "panicking e"],
+    ];
+    let endings = draw.pick(&[&[0][..], &[0, 1], &[0, 1, 2], &[1], &[1, 2]]);
+    let (mut plans, mut told) = (Vec::<(&str, Duration)>::new(), String::new());
+    for names in &NAMES[..draw.size(5)] {
+        let takes = match plans.last() {
+            Some(before) if draw.one_in(3) => before.1,
+            _ => draw.delay(),
+        };
+        let name = names[draw.pick(endings)];
+        told += &format!(" Part {name:?} took {takes:?}.");
+        plans.push((name, takes));
+    }
+    let cancel = if draw.one_in(3) {
+        draw.when()
+    } else {
+        When::Never
+    };
+    scene(format!(
+        "There were {} parts.{told} `gather` was cancelled {cancel}.",
+        plans.len()
+    ));
+
+    virtual_time_once(async {
+        let (page, mut parts) = (Page::default(), Vec::new());
+        for &(name, takes) in &plans {
+            parts.push(page.part(name, takes));
+        }
+        let ending = match cancel {
+            When::Never => Some(caught(parts).await),
+            When::At(time) => within(time, caught(parts)).await,
+            When::BeforeFirstPoll => {
+                drop(gather(parts));
+                None
+            }
+        };
+        let (at, alive) = (elapsed(), page.alive());
+        ensure!(
+            ending.is_none() || alive.is_empty(),
+            expected = "no part exists when `gather` ends",
+            got = "{alive:?} had not been dropped yet",
+            hint = "Does it wait for every task on this way out, even if a second part fails?",
+        );
+        let left = tasks_left().await;
+        ensure!(
+            left == 0 && page.alive().is_empty(),
+            expected = "no task outlives `gather`",
+            got = "tasks still alive: {left}",
+            hint = "Who owns each task at this moment, and does that owner stop it?",
+        );
+        judge(&plans, &page, ending, at)
+    })
+}
+
+fn judge(plans: &[(&str, Duration)], page: &Page, ending: Option<Ending>, at: Duration) -> Outcome {
+    let (mut failure, mut last, mut all) = (Duration::MAX, Duration::ZERO, Vec::new());
+    for &(name, takes) in plans {
+        if fails(name) {
+            failure = failure.min(takes);
+        }
+        last = last.max(takes);
+        all.push(name);
+    }
+    let due = failure.min(last);
+    ensure!(
+        at == due || at < due && ending.is_none(),
+        expected = "it ends at {due:?}",
+        got = "it went on until {at:?}",
+        hint = "Does it hear of each part as it ends, whatever its place in the list?",
+    );
+    let got = match ending {
+        None => return Ok(()),
+        Some(Ok(Ok(results))) => format!("Ok({results:?})"),
+        Some(Ok(Err(Failure(name)))) if !panics(&name) => format!("the end of {name:?}"),
+        Some(Ok(Err(failure))) => format!("{failure:?}"),
+        Some(Err(payload)) => match payload.downcast_ref::<&str>() {
+            Some(name) if panics(name) => format!("the end of {name:?}"),
+            _ => "a panic of its own".to_owned(),
+        },
+    };
+    if failure == Duration::MAX {
+        let (tasks, count) = (page.tasks(), plans.len());
+        ensure!(
+            got == format!("Ok({all:?})") && tasks == count,
+            expected = "Ok({all:?}), from {count} tasks",
+            got = "{got}, from {tasks}",
+            hint = "Does each part get a task and a place, even a lone one or an empty result?",
+        );
+        return Ok(());
+    }
+    // Of failures in one instant, the first to run or the first on the list will do, and a panic
+    // may come before an error. After a success, the answer's own list may be in any order.
+    let (mut tied, mut is_shuffled) = (Vec::new(), false);
+    for &(name, takes) in plans {
+        is_shuffled |= takes <= due && !fails(name);
+        if takes == due && fails(name) {
+            tied.push(name);
+        }
+    }
+    let mut allowed = Vec::new();
+    for order in [&page.record().ended[..], &tied[..]] {
+        let (mut has_first, mut has_panic) = (false, false);
+        for name in order {
+            if tied.contains(name) && (is_shuffled || !has_first || panics(name) && !has_panic) {
+                allowed.push(format!("the end of {name:?}"));
+                (has_first, has_panic) = (true, has_panic || panics(name));
+            }
+        }
+    }
+    let first = &allowed[0];
+    ensure!(
+        allowed.contains(&got),
+        expected = "it passes on {first}, which came first",
+        got = "{got}",
+        hint = "While it waits for the others to stop, can a later result replace the first?",
+    );
     Ok(())
 }

@@ -2,8 +2,10 @@
 mod answer;
 
 use std::future::pending;
+use std::panic::resume_unwind;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use answer::render;
@@ -21,6 +23,8 @@ grader::checks![
     a_cancel_stops_it_after_the_page_in_hand,
     the_slot_is_taken_until_the_drawing_ends,
     the_slot_is_kept_between_pages,
+    a_cancel_in_the_queue_draws_nothing,
+    other_documents_and_endings,
 ];
 
 const PAGES: u32 = 4;
@@ -32,6 +36,20 @@ struct Document {
     /// Each page as it is begun. It closes when `draw` is dropped.
     begun: UnboundedReceiver<u32>,
     gate: Gate,
+    /// Makes `draw` panic once it is past the gate.
+    breaks: Arc<AtomicBool>,
+}
+
+impl Document {
+    /// Opens the gate, and returns the pages that are begun from now on.
+    async fn release(&mut self) -> Vec<u32> {
+        self.gate.open();
+        let mut later = Vec::new();
+        while let Some(Some(page)) = patiently(self.begun.recv()).await {
+            later.push(page);
+        }
+        later
+    }
 }
 
 /// A call whose `draw` stops at the gate during page `held`.
@@ -41,7 +59,9 @@ fn start(pages: u32, slots: &Arc<Semaphore>, held: Option<u32>) -> (Call, Docume
     let document = Document {
         begun,
         gate: gate.clone(),
+        breaks: Arc::default(),
     };
+    let breaks = document.breaks.clone();
     let draw = move |page| {
         let _ = begin.send(page);
         if thread::current().id() == runtime {
@@ -49,6 +69,9 @@ fn start(pages: u32, slots: &Arc<Semaphore>, held: Option<u32>) -> (Call, Docume
         }
         if held == Some(page) {
             gate.pass();
+            if breaks.load(Ordering::SeqCst) {
+                resume_unwind(Box::new("the page could not be drawn"));
+            }
         }
         format!("page {page}")
     };
@@ -57,7 +80,7 @@ fn start(pages: u32, slots: &Arc<Semaphore>, held: Option<u32>) -> (Call, Docume
 
 /// Drops a call while page `held` is being drawn.
 async fn cancel_during(held: u32, slots: &Arc<Semaphore>) -> Result<Document, Lesson> {
-    let (call, mut document) = start(PAGES, slots, Some(held));
+    let (call, mut document) = start(PAGES.max(held + 2), slots, Some(held));
     let reached = patiently(async {
         let reach = async {
             while document.begun.recv().await? != held {}
@@ -82,23 +105,55 @@ async fn cancel_during(held: u32, slots: &Arc<Semaphore>) -> Result<Document, Le
 fn pages_are_drawn_off_the_runtime() -> Outcome {
     stepped_time(async {
         let slots = Arc::new(Semaphore::new(2));
-        for pages in [3, 1] {
+        for pages in [3, 1, 0, 40] {
             scene(format!(
                 "A document of {pages} pages was rendered, uncancelled."
             ));
-            let drawn = patiently(start(pages, &slots, None).0).await;
-            let wanted = Some(Vec::from_iter(
-                (0..pages).map(|page| format!("page {page}")),
-            ));
-            ensure!(
-                drawn == wanted,
-                expected = "{wanted:?}",
-                got = "{drawn:?}",
-                hint = "Which thread draws, and does anything tell it to stop too soon?",
-            );
+            renders(
+                pages,
+                &slots,
+                "Which thread draws, and does anything tell it to stop too soon?",
+            )
+            .await?;
+            ensure_free(&slots, 2).await?;
         }
         Ok(())
     })
+}
+
+async fn renders(pages: u32, slots: &Arc<Semaphore>, hint: &str) -> Outcome {
+    let (call, mut document) = start(pages, slots, None);
+    let (drawn, mut wanted) = (patiently(call).await, Vec::new());
+    for page in 0..pages {
+        wanted.push(format!("page {page}"));
+    }
+    ensure!(
+        drawn.as_ref() == Some(&wanted),
+        expected = "Some({wanted:?})",
+        got = "{drawn:?}",
+        hint = "{hint}",
+    );
+    let begun = document.release().await;
+    ensure!(
+        begun == Vec::from_iter(0..pages),
+        expected = "each page is drawn once, in order",
+        got = "it drew {begun:?}",
+        hint = "Does each page wait for the one before it?",
+    );
+    Ok(())
+}
+
+async fn ensure_free(slots: &Semaphore, wanted: usize) -> Outcome {
+    // A task of the answer's may be the one to give the slot back, so this must not block.
+    drop(patiently(slots.acquire_many(wanted as u32)).await);
+    let free = slots.available_permits();
+    ensure!(
+        free == wanted,
+        expected = "free slots: {wanted}",
+        got = "{free}",
+        hint = "Does each document take one slot, and give it back once on every way out?",
+    );
+    Ok(())
 }
 
 fn it_waits_for_a_slot() -> Outcome {
@@ -119,7 +174,7 @@ fn it_waits_for_a_slot() -> Outcome {
         );
         drop(call);
         document.gate.open();
-        slot_comes_back(&slots).await
+        ensure_free(&slots, 1).await
     })
 }
 
@@ -130,11 +185,7 @@ fn a_cancel_stops_it_after_the_page_in_hand() -> Outcome {
                 "It was cancelled while page {held} of 0..{PAGES} was being drawn."
             ));
             let mut document = cancel_during(held, &Arc::new(Semaphore::new(1))).await?;
-            document.gate.open();
-            let mut later = Vec::new();
-            while let Some(Some(page)) = patiently(document.begun.recv()).await {
-                later.push(page);
-            }
+            let later = document.release().await;
             ensure!(
                 later.is_empty(),
                 expected = "no further page is begun",
@@ -161,7 +212,7 @@ fn the_slot_is_taken_until_the_drawing_ends() -> Outcome {
                 hint = "Who owns the permit: the future, or the thread that does the work?",
             );
             document.gate.open();
-            slot_comes_back(&slots).await?;
+            ensure_free(&slots, 1).await?;
         }
         Ok(())
     })
@@ -205,12 +256,56 @@ fn the_slot_is_kept_between_pages() -> Outcome {
     })
 }
 
-async fn slot_comes_back(slots: &Semaphore) -> Outcome {
-    ensure!(
-        patiently(slots.acquire()).await.is_some(),
-        expected = "the slot is given back once nothing is being drawn",
-        got = "it stayed taken",
-        hint = "Is the permit dropped on every way out?",
-    );
-    Ok(())
+fn a_cancel_in_the_queue_draws_nothing() -> Outcome {
+    scene("It was cancelled while it waited for a slot. Then a slot became free.");
+    stepped_time(async {
+        let slots = Arc::new(Semaphore::new(0));
+        let (call, mut document) = start(PAGES, &slots, None);
+        let mut call = Polled::new(call);
+        let _ = call.poll();
+        settle().await;
+        call.cancel();
+        settle().await;
+        slots.add_permits(1);
+        let begun = document.release().await;
+        ensure!(
+            begun.is_empty(),
+            expected = "nothing is drawn",
+            got = "it drew {begun:?}",
+            hint = "Who waits for the slot, and does that wait end with the call?",
+        );
+        ensure_free(&slots, 1).await
+    })
+}
+
+/// Threads rule out many runs, so these are a table: the slots, the page, and whether it panics.
+fn other_documents_and_endings() -> Outcome {
+    stepped_time(async {
+        for (count, held, breaks) in [(2, 0, false), (3, 17, false), (2, 1, true)] {
+            let ending = if breaks { "panicked" } else { "was finished" };
+            scene(format!(
+                "There were {count} slots. One document was cancelled during page {held}, and \
+                 another was rendered meanwhile. Then that page {ending}, and a third was rendered."
+            ));
+            let slots = Arc::new(Semaphore::new(count));
+            let mut document = cancel_during(held, &slots).await?;
+            ensure_free(&slots, count - 1).await?;
+            let hint = "Do documents share anything but the slots, such as a flag or a lock?";
+            renders(2, &slots, hint).await?;
+            if breaks {
+                grader::allow_panics();
+                document.breaks.store(true, Ordering::SeqCst);
+            }
+            let later = document.release().await;
+            ensure!(
+                later.is_empty(),
+                expected = "the cancelled document begins no further page",
+                got = "it went on to draw {later:?}",
+                hint = "Does it look before every page, at a flag that is this call's own?",
+            );
+            ensure_free(&slots, count).await?;
+            renders(2, &slots, hint).await?;
+        }
+        Ok(())
+    })
 }

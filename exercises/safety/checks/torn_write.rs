@@ -3,16 +3,18 @@ mod answer;
 
 use std::io::{self, ErrorKind};
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use answer::Shipper;
 use grader::cancel::{Cut, at_every_wait};
-use grader::time::{millis, secs, virtual_time, virtual_time_once, within};
-use grader::{Outcome, ensure, scene};
-use tokio::io::{AsyncReadExt, AsyncWrite, DuplexStream, duplex};
-use tokio::task::JoinHandle;
-use tokio::time::sleep;
+use grader::heap::Mark;
+use grader::scenarios::{Draw, generated};
+use grader::time::{millis, secs, virtual_time_once, within};
+use grader::{Outcome, ensure, fail, scene};
+use tokio::io::AsyncWrite;
+use tokio::time::{Sleep, sleep};
 
 grader::checks![
     lines_arrive_in_order,
@@ -23,32 +25,105 @@ grader::checks![
     lines_do_not_pile_up,
     an_error_in_an_old_line_is_returned,
     a_write_of_nothing_is_an_error,
+    old_lines_are_not_kept,
+    generated_scenarios,
 ];
 
 const LAST: &str = "bye";
 
-/// A shipper, and a collector that takes `window` bytes every 10ms.
+/// What the stream does with a write.
+#[derive(Clone, Copy)]
+enum Reply {
+    Takes(usize),
+    Waits(Duration),
+    Fails(ErrorKind),
+}
+use Reply::{Fails, Takes, Waits};
+
+#[derive(Default)]
+struct Record {
+    received: Vec<u8>,
+    /// The first failure that a write was told of.
+    failure: Option<ErrorKind>,
+}
+
+/// A stream that gives these replies to its writes, and then takes everything.
+struct Scripted {
+    replies: Vec<Reply>,
+    next: usize,
+    timer: Option<Pin<Box<Sleep>>>,
+    record: Arc<Mutex<Record>>,
+}
+
+impl AsyncWrite for Scripted {
+    fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        let stream = self.get_mut();
+        let mut record = stream.record.lock().unwrap();
+        while !bytes.is_empty() {
+            if let Some(timer) = &mut stream.timer {
+                ready!(timer.as_mut().poll(cx));
+                stream.timer = None;
+            }
+            stream.next += 1;
+            match *stream
+                .replies
+                .get(stream.next - 1)
+                .unwrap_or(&Takes(usize::MAX))
+            {
+                Waits(time) => stream.timer = Some(Box::pin(sleep(time))),
+                Takes(0) => {
+                    record.failure.get_or_insert(ErrorKind::WriteZero);
+                    break;
+                }
+                Takes(most) => {
+                    let count = most.min(bytes.len());
+                    record.received.extend_from_slice(&bytes[..count]);
+                    return Poll::Ready(Ok(count));
+                }
+                Fails(kind) => {
+                    record.failure.get_or_insert(kind);
+                    return Poll::Ready(Err(kind.into()));
+                }
+            }
+        }
+        Poll::Ready(Ok(0))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}
+
 struct Link {
-    shipper: Shipper<DuplexStream>,
-    collector: JoinHandle<String>,
+    shipper: Shipper<Scripted>,
+    record: Arc<Mutex<Record>>,
 }
 
 impl Link {
-    fn new(window: usize, stuck_for: Duration) -> Link {
-        let (stream, mut peer) = duplex(window);
-        let collector = tokio::spawn(async move {
-            let (mut received, mut piece) = (Vec::new(), vec![0; window]);
-            sleep(stuck_for).await;
-            loop {
-                sleep(millis(10)).await;
-                match peer.read(&mut piece).await {
-                    Ok(count @ 1..) => received.extend_from_slice(&piece[..count]),
-                    _ => return String::from_utf8_lossy(&received).into_owned(),
-                }
-            }
+    fn scripted(replies: Vec<Reply>) -> Link {
+        let record = Arc::<Mutex<Record>>::default();
+        let shipper = Shipper::new(Scripted {
+            replies,
+            next: 0,
+            timer: None,
+            record: record.clone(),
         });
-        let shipper = Shipper::new(stream);
-        Link { shipper, collector }
+        Link { shipper, record }
+    }
+
+    /// Its collector takes `window` bytes every 10ms, but is stuck after the first of them.
+    fn new(window: usize, stuck_for: Duration) -> Link {
+        let mut replies = [Takes(window), Waits(millis(10))].repeat(20);
+        replies[1] = Waits(millis(10) + stuck_for);
+        Link::scripted(replies)
+    }
+
+    fn record(&self) -> MutexGuard<'_, Record> {
+        self.record.lock().unwrap()
     }
 
     async fn send(&mut self, line: &str) -> Outcome {
@@ -62,9 +137,8 @@ impl Link {
         Ok(())
     }
 
-    async fn close(self) -> String {
-        drop(self.shipper);
-        self.collector.await.expect("the collector does not panic")
+    fn received(&self) -> String {
+        String::from_utf8_lossy(&self.record().received).into_owned()
     }
 }
 
@@ -81,7 +155,7 @@ async fn damage(
         returned.push(cut.run(link.send(line)).await.transpose()?.is_some());
     }
     link.send(LAST).await?;
-    let received = link.close().await;
+    let received = link.received();
     let mut rest = received.as_str();
     for (line, returned) in lines.iter().zip(returned) {
         match rest.strip_prefix(&format!("{line}\n")) {
@@ -95,12 +169,12 @@ async fn damage(
 
 fn lines_arrive_in_order() -> Outcome {
     scene("Three lines were sent, uncancelled, to a collector that takes 4 bytes at a time.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let mut link = Link::new(4, Duration::ZERO);
         for line in ["user 7 logged in", "", "café opened"] {
             link.send(line).await?;
         }
-        let received = link.close().await;
+        let received = link.received();
         let wanted = "user 7 logged in\n\ncafé opened\n";
         ensure!(
             received == wanted,
@@ -114,9 +188,9 @@ fn lines_arrive_in_order() -> Outcome {
 
 fn a_broken_stream_is_an_error() -> Outcome {
     scene("The collector had closed the connection.");
-    virtual_time(async || {
-        let (stream, _) = duplex(4);
-        let result = Shipper::new(stream).send("anyone there?").await;
+    virtual_time_once(async {
+        let mut link = Link::scripted(vec![Fails(ErrorKind::BrokenPipe); 100]);
+        let result = link.shipper.send("anyone there?").await;
         ensure!(
             result.is_err(),
             expected = "the stream's error",
@@ -176,13 +250,13 @@ fn long_lines_are_not_torn() -> Outcome {
 
 fn lines_do_not_pile_up() -> Outcome {
     scene("The collector was stuck while 10 sends timed out. It recovered, and \"bye\" was sent.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let mut link = Link::new(4, secs(60));
         for number in 0..10 {
             within(secs(1), link.send(&format!("line {number}"))).await;
         }
         link.send(LAST).await?;
-        let received = link.close().await;
+        let received = link.received();
         ensure!(
             received == "line 0\nbye\n",
             expected = "\"line 0\\nbye\\n\": only the line that was begun is kept",
@@ -193,41 +267,15 @@ fn lines_do_not_pile_up() -> Outcome {
     })
 }
 
-/// A stream that gives these replies to its writes, and then `BrokenPipe` for ever.
-struct Scripted(Vec<Poll<Result<usize, ErrorKind>>>);
-
-impl AsyncWrite for Scripted {
-    fn poll_write(
-        mut self: Pin<&mut Self>,
-        _: &mut Context,
-        bytes: &[u8],
-    ) -> Poll<io::Result<usize>> {
-        if bytes.is_empty() {
-            return Poll::Ready(Ok(0));
-        }
-        if self.0.is_empty() {
-            return Poll::Ready(Err(ErrorKind::BrokenPipe.into()));
-        }
-        self.0.remove(0).map(|reply| Ok(reply?.min(bytes.len())))
-    }
-
-    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
-        Poll::Ready(Ok(()))
-    }
-}
-
 fn an_error_in_an_old_line_is_returned() -> Outcome {
     scene(
         "A send timed out after 4 bytes. In the next send, the first write failed with \
          ConnectionReset, and any later one with BrokenPipe.",
     );
     virtual_time_once(async {
-        let reset = Poll::Ready(Err(ErrorKind::ConnectionReset));
-        let mut shipper = Shipper::new(Scripted(vec![Poll::Ready(Ok(4)), Poll::Pending, reset]));
+        let mut replies = vec![Takes(4), Waits(secs(2)), Fails(ErrorKind::ConnectionReset)];
+        replies.resize(100, Fails(ErrorKind::BrokenPipe));
+        let mut shipper = Link::scripted(replies).shipper;
         within(secs(1), shipper.send("disk is nearly full")).await;
         let result = shipper.send(LAST).await.map_err(|error| error.kind());
         ensure!(
@@ -243,7 +291,9 @@ fn an_error_in_an_old_line_is_returned() -> Outcome {
 fn a_write_of_nothing_is_an_error() -> Outcome {
     scene("The stream could take no more. It answered 100 writes with Ok(0), and then broke.");
     virtual_time_once(async {
-        let mut shipper = Shipper::new(Scripted(vec![Poll::Ready(Ok(0)); 100]));
+        let mut replies = vec![Takes(0); 100];
+        replies.push(Fails(ErrorKind::BrokenPipe));
+        let mut shipper = Link::scripted(replies).shipper;
         let result = shipper.send(LAST).await.map_err(|error| error.kind());
         ensure!(
             result == Err(ErrorKind::WriteZero),
@@ -252,5 +302,126 @@ fn a_write_of_nothing_is_an_error() -> Outcome {
             hint = "If `write` keeps returning 0, what ends your loop?",
         );
         Ok(())
+    })
+}
+
+fn old_lines_are_not_kept() -> Outcome {
+    scene("300 lines of 5000 bytes were sent, and the collector took each at once.");
+    virtual_time_once(async {
+        let (mut link, line) = (Link::scripted(Vec::new()), "x".repeat(5000));
+        let mark = Mark::now();
+        for _ in 0..300 {
+            link.send(&line).await?;
+            link.record().received.clear();
+        }
+        let held = mark.since().held / 1000;
+        ensure!(
+            held < 300,
+            expected = "it holds about as much as one line needs",
+            got = "it held {held} kB",
+            hint = "When do the bytes that have been written leave your buffer?",
+        );
+        Ok(())
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_lines)
+}
+
+fn any_lines(draw: &mut Draw) -> Outcome {
+    let (mut lines, mut told) = (Vec::<(String, Duration)>::new(), String::new());
+    for _ in 0..1 + draw.size(3) {
+        let line = match (draw.index(8), lines.last()) {
+            (5 | 6, Some((before, _))) => before.clone(),
+            (7, _) => draw.text(3) + "\n",
+            _ => draw.text(6),
+        };
+        let limit = draw.pick(&[
+            secs(60),
+            millis(5),
+            millis(5),
+            millis(10),
+            millis(15),
+            millis(0),
+        ]);
+        told += &format!("{line:?} was sent with a timeout of {limit:?}. ");
+        lines.push((line, limit));
+    }
+    lines.push((LAST.to_owned(), secs(60)));
+    told += "Then \"bye\" was sent. Write by write, the stream";
+    let mut replies = Vec::new();
+    for _ in 0..draw.size(8) {
+        let reply = match draw.index(12) {
+            10 => Takes(0),
+            11 => Fails(draw.pick(&[ErrorKind::ConnectionReset, ErrorKind::TimedOut])),
+            _ => Takes(1 + draw.size(6)),
+        };
+        if draw.index(3) > 0 {
+            let time = draw.pick(&[millis(10), millis(30)]);
+            told += &format!(" waited {time:?} and");
+            replies.push(Waits(time));
+        }
+        told += &match reply {
+            Takes(most) => format!(" took at most {most} bytes,"),
+            _ => " failed,".to_owned(),
+        };
+        replies.push(reply);
+    }
+    scene(told + " took all that was left.");
+
+    virtual_time_once(async {
+        // For each send: whether it returned, and how many bytes had been written by its end.
+        let (mut link, mut sends) = (Link::scripted(replies), Vec::new());
+        for (line, limit) in &lines {
+            let result = within(*limit, link.shipper.send(line)).await;
+            let failure = link.record().failure;
+            if let Some(result) = &result {
+                let got = result.as_ref().map_err(io::Error::kind).copied();
+                let right = failure.map_or(Ok(()), Err);
+                ensure!(
+                    got == right,
+                    expected = "the send of {line:?} returns {right:?}",
+                    got = "{got:?}",
+                    hint = "Is the result of every write looked at, be it for an old line?",
+                );
+            }
+            // The task does not say what a stream is good for once it has failed.
+            if failure.is_some() {
+                return Ok(());
+            }
+            sends.push((result.is_some(), link.record().received.len()));
+        }
+        let (received, mut is_whole) = (link.received(), false);
+        // Lines may be equal, so try each choice of those that arrived.
+        for arrived in 0..1 << lines.len() {
+            let (mut text, mut ends, mut fits, mut is_prompt) =
+                (String::new(), Vec::new(), true, true);
+            for (place, &(returned, written)) in sends.iter().enumerate() {
+                if arrived >> place & 1 == 1 {
+                    text = text + &lines[place].0 + "\n";
+                    ends.push(text.len());
+                } else {
+                    fits &= !returned && place + 1 < lines.len();
+                }
+                fits &= !returned || written == text.len();
+                is_prompt &= ends.len() < 2 || ends[ends.len() - 2] <= written;
+            }
+            is_whole |= fits && text == received;
+            if fits && text == received && is_prompt {
+                return Ok(());
+            }
+        }
+        ensure!(
+            is_whole,
+            expected = "whole lines in order, each of them written by the time its send returns Ok",
+            got = "{received:?}",
+            hint = "A write may stop after any byte. Where is the rest of the line then?",
+        );
+        fail!(
+            expected = "at most one line is kept for later",
+            got = "it kept more, and the collector got {received:?}",
+            hint = "Does it take on a new line before the old one is out of the way?",
+        )
     })
 }
