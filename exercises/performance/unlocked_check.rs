@@ -7,8 +7,9 @@
 //! - the first `cancel` fixes the error and the cause together, for good;
 //! - once `check` has failed there is a `cause`, and once there is a `cause`, `check` fails.
 //!
-//! Keep this `Mutex`, which the checks count and use to order threads. They refuse std's `Mutex`
-//! and `RwLock`, which they could not count. Atomics and `OnceLock` are fine.
+//! Keep this `Mutex`, which the checks count and use to order threads. They refuse any other
+//! `Mutex` or `RwLock`, which they could not count. `CancellationToken` and `watch` are withheld,
+//! because each has such a lock inside. Atomics and `OnceLock` are fine.
 
 use std::mem;
 use std::sync::Arc;

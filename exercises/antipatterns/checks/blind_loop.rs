@@ -2,18 +2,19 @@
 mod answer;
 mod request;
 
-use std::cell::RefCell;
-use std::future::poll_fn;
-use std::pin::pin;
+use std::cell::{Cell, RefCell};
+use std::future::{poll_fn, ready};
+use std::pin::{Pin, pin};
 use std::time::Duration;
 
 use answer::{Printer, spool};
 use ctxtree::{Context, Error};
-use grader::time::{elapsed, millis, secs, virtual_time, virtual_time_once, within};
+use grader::scenarios::{Draw, When, generated};
+use grader::time::{elapsed, millis, secs, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
-use request::cancelled_after;
+use request::{End, cancelled_after};
 use tokio::sync::mpsc;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep, sleep_until};
 
 grader::checks![
     prints_the_queue_in_order,
@@ -24,22 +25,39 @@ grader::checks![
     error_says_how_the_context_ended,
     backlog_stays_in_the_queue,
     job_that_arrives_with_the_cancel_stays,
+    generated_scenarios,
 ];
 
-/// Takes 1 s over a job.
+/// `select!` chooses among ready branches at random, so a check with a tie runs this often.
+const RUNS_OF_A_TIE: usize = 32;
+
+#[derive(Clone, Copy)]
+struct Job {
+    arrives: Duration,
+    takes: Duration,
+    /// How long the printer is offline after it.
+    outage: Duration,
+}
+
+/// Takes 1 s over a job, unless `jobs` has one of that number.
+#[derive(Default)]
 struct Laser {
-    online_at: Duration,
+    online_at: Cell<Duration>,
+    jobs: Vec<Job>,
     printed: RefCell<Vec<u32>>,
 }
 
 impl Printer for Laser {
     fn is_online(&self) -> bool {
-        elapsed() >= self.online_at
+        elapsed() >= self.online_at.get()
     }
 
-    async fn print(&self, job: u32) {
-        sleep(secs(1)).await;
-        self.printed.borrow_mut().push(job);
+    async fn print(&self, number: u32) {
+        let job = self.jobs.get(number as usize);
+        sleep(job.map_or(secs(1), |job| job.takes)).await;
+        self.printed.borrow_mut().push(number);
+        self.online_at
+            .set(elapsed() + job.map_or(secs(0), |job| job.outage));
     }
 }
 
@@ -51,45 +69,60 @@ enum Queue {
 struct Run {
     /// Whether it failed and when, as a lesson shows it.
     end: String,
-    error: Option<Error>,
+    result: Option<Result<(), Error>>,
     printed: Vec<u32>,
     queued: Vec<u32>,
-    polls: u32,
+    polls: u64,
 }
 
 async fn run(ctx: &Context, jobs: &[u32], state: Queue, online_at: Duration) -> Run {
-    let (sender, mut queue) = mpsc::channel(8);
+    let (sender, queue) = mpsc::channel(8);
     jobs.iter().for_each(|job| sender.try_send(*job).unwrap());
     let _sender = matches!(state, Queue::Open).then_some(sender);
-    let printed = RefCell::default();
-    let printer = Laser { online_at, printed };
-    let mut polls = 0;
-    let counted = async {
+    let printer = Laser::default();
+    printer.online_at.set(online_at);
+    run_beside(ctx, queue, printer, pin!(ready(())), secs(60)).await
+}
+
+/// Within an instant, all that `world` does comes before `spool` runs.
+async fn run_beside(
+    ctx: &Context,
+    mut queue: mpsc::Receiver<u32>,
+    printer: Laser,
+    world: Pin<&mut dyn Future<Output = ()>>,
+    limit: Duration,
+) -> Run {
+    let (mut polls, mut world) = (0, Some(world));
+    let result = {
         let mut spooler = pin!(spool(ctx, &mut queue, &printer));
-        poll_fn(|cx| {
+        let counted = poll_fn(|cx| {
             polls += 1;
+            world.take_if(|world| world.as_mut().poll(cx).is_ready());
             spooler.as_mut().poll(cx)
-        })
-        .await
+        });
+        within(limit, counted).await
     };
-    let result = within(secs(60), counted).await;
     let end = match result {
         Some(Ok(())) => format!("Ok(()) at {:?}", elapsed()),
         Some(Err(_)) => format!("an error at {:?}", elapsed()),
-        None => "still running after 60s".to_owned(),
+        None => format!("still running after {limit:?}"),
     };
+    let mut queued = Vec::new();
+    while let Ok(job) = queue.try_recv() {
+        queued.push(job);
+    }
     Run {
         end,
-        error: result.and_then(Result::err),
+        result,
         polls,
         printed: printer.printed.take(),
-        queued: std::iter::from_fn(|| queue.try_recv().ok()).collect(),
+        queued,
     }
 }
 
 fn prints_the_queue_in_order() -> Outcome {
     scene("A closed queue held three jobs of 1s each. The printer came online at 7s.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let ctx = Context::background();
         let Run { end, printed, .. } = run(&ctx, &[3, 1, 2], Queue::Closed, secs(7)).await;
         ensure!(
@@ -103,28 +136,36 @@ fn prints_the_queue_in_order() -> Outcome {
 }
 
 fn sleeps_while_it_waits() -> Outcome {
-    scene("The printer was offline at first, and the queue stayed empty. It was cancelled at 6s.");
-    virtual_time_once(async {
-        let ctx = cancelled_after(&Context::background(), secs(6));
-        let Run { polls, .. } = run(&ctx, &[], Queue::Open, secs(1)).await;
-        ensure!(
-            polls <= 10,
-            expected = "it runs a few times: to start, to ask the printer again, and to stop",
-            got = "it ran {polls} times",
-            hint = "A context can wake the task that waits for it. Why keep asking?",
-        );
-        Ok(())
-    })
+    for stay in [secs(6), secs(7200)] {
+        scene(format!(
+            "The printer was offline at first, and the queue stayed empty. It was cancelled at {stay:?}."
+        ));
+        virtual_time_once(async {
+            let ctx = cancelled_after(&Context::background(), stay);
+            let ((_sender, queue), printer) = (mpsc::channel(1), Laser::default());
+            printer.online_at.set(secs(1));
+            let limit = stay + secs(60);
+            let Run { polls, .. } = run_beside(&ctx, queue, printer, pin!(ready(())), limit).await;
+            ensure!(
+                polls <= 10,
+                expected = "it runs a few times: to start, to ask the printer again, and to stop",
+                got = "it ran {polls} times",
+                hint = "A context can wake the task that waits for it. Why keep asking?",
+            );
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 /// Each way in which a context ends, at `at`, with what `spool` should then return.
 fn for_both_endings(at: Duration, check: impl AsyncFn(&Context, Error) -> Outcome) -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         let ctx = cancelled_after(&Context::background(), at);
         let outcome = check(&ctx, Error::Canceled).await;
         outcome.map_err(|lesson| lesson.when(format!("The context was cancelled at {at:?}.")))
     })?;
-    virtual_time(async || {
+    virtual_time_once(async {
         let (ctx, _guard) = Context::background().with_timeout(at);
         grader::trace::deadline_in(at);
         let outcome = check(&ctx, Error::DeadlineExceeded).await;
@@ -179,8 +220,8 @@ fn error_says_how_the_context_ended() -> Outcome {
     for (awaited, online_at) in [("a job", secs(0)), ("the printer", secs(86_400))] {
         scene(format!("It was waiting for {awaited}."));
         for_both_endings(secs(3), async |ctx, wanted| {
-            let Run { error, .. } = run(ctx, &[1], Queue::Open, online_at).await;
-            let result = error.map_or(Ok(()), Err);
+            let Run { result, .. } = run(ctx, &[1], Queue::Open, online_at).await;
+            let result = result.unwrap_or(Ok(()));
             ensure!(
                 result == Err(wanted),
                 expected = "Err({wanted:?})",
@@ -194,39 +235,215 @@ fn error_says_how_the_context_ended() -> Outcome {
 }
 
 fn backlog_stays_in_the_queue() -> Outcome {
-    scene("Job 2 was being printed from 1s to 2s, and two more were ready in the queue.");
-    for_both_endings(millis(1500), async |ctx, _| {
-        let Run { queued, .. } = run(ctx, &[1, 2, 3, 4], Queue::Open, secs(0)).await;
-        ensure!(
-            queued == [3, 4],
-            expected = "[3, 4] stay in the queue",
-            got = "it took at least one of them",
-            hint = "When the context is done and a job is ready too, which one wins?",
-        );
-        Ok(())
-    })
+    taken_as_it_is_cancelled(&[secs(0); 4], millis(1500))
 }
 
 fn job_that_arrives_with_the_cancel_stays() -> Outcome {
-    scene("It was waiting at an empty queue. Before it next ran, a cancel came, and then a job.");
-    virtual_time(async || {
-        let (ctx, guard) = Context::background().with_cancel();
-        let (sender, mut queue) = mpsc::channel(1);
-        let (online_at, printed) = Default::default();
-        let printer = Laser { online_at, printed };
-        let both_arrive = async {
-            sleep(secs(1)).await;
-            grader::trace::cancel("the context was cancelled");
-            guard.cancel();
-            let _ = sender.try_send(1);
+    taken_as_it_is_cancelled(&[secs(1)], secs(1))
+}
+
+fn taken_as_it_is_cancelled(arrivals: &[Duration], at: Duration) -> Outcome {
+    let mut day = Day {
+        offline: secs(0),
+        jobs: Vec::new(),
+        closes: None,
+        end: End {
+            when: When::At(at),
+            error: Error::Canceled,
+        },
+    };
+    for &arrives in arrivals {
+        day.jobs.push(Job {
+            arrives,
+            takes: secs(1),
+            outage: secs(0),
+        });
+    }
+    for _ in 0..RUNS_OF_A_TIE {
+        day.check()?;
+    }
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(40, any_day)
+}
+
+fn any_day(draw: &mut Draw) -> Outcome {
+    let outage = |draw: &mut Draw| secs(draw.pick(&[0, 0, 1, 5, 6, 40]));
+    let (offline, mut jobs, mut arrives) = (outage(draw), Vec::new(), secs(0));
+    for _ in 0..draw.size(4) {
+        arrives += draw.late_start();
+        let (takes, outage) = (draw.delay(), outage(draw));
+        jobs.push(Job {
+            arrives,
+            takes,
+            outage,
+        });
+    }
+    let end = End::draw(draw);
+    let closes = (end.when == When::Never || draw.one_in(2)).then(|| arrives + draw.late_start());
+    Day {
+        offline,
+        jobs,
+        closes,
+        end,
+    }
+    .check()
+}
+
+struct Day {
+    /// How long the printer is offline at first.
+    offline: Duration,
+    jobs: Vec<Job>,
+    closes: Option<Duration>,
+    end: End,
+}
+
+impl Day {
+    fn tell(&self) {
+        let outage = |time: Duration, when: &str| match time.is_zero() {
+            true => String::new(),
+            false => format!("{when} the printer was offline for {time:?}. "),
         };
-        let _ = tokio::join!(spool(&ctx, &mut queue, &printer), both_arrive);
-        ensure!(
-            queue.len() == 1,
-            expected = "the job stays in the queue",
-            got = "it took the job, although the context was done",
-            hint = "A check before the wait is over by then. Which branch wins if both are ready?",
-        );
-        Ok(())
-    })
+        let mut told = outage(self.offline, "At first");
+        for (
+            number,
+            Job {
+                arrives,
+                takes,
+                outage: after,
+            },
+        ) in self.jobs.iter().enumerate()
+        {
+            told += &format!("Job {number} arrived at {arrives:?}, and needed {takes:?}. ");
+            told += &outage(*after, "After it");
+        }
+        told += &match self.closes {
+            Some(at) => format!("The queue was closed at {at:?}."),
+            None => "The queue stayed open.".to_owned(),
+        };
+        scene(format!("{told} The context {}.", self.end));
+    }
+
+    fn check(&self) -> Outcome {
+        self.tell();
+        let (ends, closes) = (self.end.time(), self.closes.unwrap_or(Duration::MAX));
+        // When it has printed its last job, and when it then finds the printer online.
+        let (mut taken, mut free, mut outage, mut retries) = (0, secs(0), self.offline, 0);
+        let online = loop {
+            let tries = outage.as_secs().div_ceil(5);
+            retries += tries;
+            let online = free + secs(5 * tries);
+            match self.jobs.get(taken) {
+                Some(job) if online.max(job.arrives) < ends => {
+                    (free, outage) = (online.max(job.arrives) + job.takes, job.outage);
+                    taken += 1;
+                }
+                _ => break online,
+            }
+        };
+        let stops = ends.max(free);
+        let (empty, noticed) = match taken == self.jobs.len() {
+            true => (closes.max(free), closes.max(online)),
+            false => (Duration::MAX, Duration::MAX),
+        };
+        virtual_time_once(async {
+            let deadline = match self.end.error {
+                Error::Canceled => Duration::MAX,
+                Error::DeadlineExceeded => ends,
+            };
+            let (ctx, guard) = Context::background().with_timeout(deadline);
+            if deadline != Duration::MAX {
+                grader::trace::deadline_in(deadline);
+            }
+            let (sender, queue) = mpsc::channel(8);
+            let (start, mut sender, mut sent) = (Instant::now(), Some(sender), 0);
+            let world = pin!(async {
+                let mut cancels = if deadline == ends {
+                    Duration::MAX
+                } else {
+                    ends
+                };
+                let mut closes = closes;
+                loop {
+                    let arrives = self.jobs.get(sent).map_or(Duration::MAX, |job| job.arrives);
+                    let next = arrives.min(cancels).min(closes);
+                    if next == Duration::MAX {
+                        break;
+                    } else if next > elapsed() {
+                        sleep_until(start + next).await;
+                    } else if next == cancels {
+                        grader::trace::cancel("the context was cancelled");
+                        guard.cancel();
+                        cancels = Duration::MAX;
+                    } else if let (true, Some(sender)) = (next == arrives, &sender) {
+                        let _ = sender.try_send(sent as u32);
+                        sent += 1;
+                    } else {
+                        (sender, closes) = (None, Duration::MAX);
+                    }
+                }
+            });
+            let printer = Laser {
+                online_at: Cell::new(self.offline),
+                jobs: self.jobs.clone(),
+                printed: RefCell::default(),
+            };
+            let limit = stops.min(noticed) + secs(60);
+            let Run {
+                end,
+                result,
+                printed,
+                queued,
+                polls,
+            } = run_beside(&ctx, queue, printer, world, limit).await;
+            let (at, wanted) = (elapsed(), &[0, 1, 2, 3][..taken]);
+            ensure!(
+                printed.len() <= taken || ends == Duration::MAX,
+                expected = "it takes {taken} job(s), and the others stay in the queue",
+                got = "it printed {printed:?}",
+                hint = "When the context is done and a job is ready too, which one wins? \
+                        A check before the wait is over by then.",
+            );
+            ensure!(
+                printed == wanted,
+                expected = "{wanted:?} are printed",
+                got = "{printed:?}, and then {end}",
+                hint = "Is every job that it can take in time printed, in order and to its end?",
+            );
+            ensure!(
+                queued.is_empty() && result.is_none()
+                    || printed.len() + queued.len() == self.arrived_by(at),
+                expected = "every job that is not printed is still in the queue",
+                got = "it printed {printed:?}, and left {queued:?}",
+                hint = "Does it take a job before it knows that it will print it?",
+            );
+            let (right, right_at) = match stops <= noticed {
+                true => (Err(self.end.error), stops),
+                false => (Ok(()), noticed),
+            };
+            let got = result.map_or(end, |result| format!("{result:?} at {at:?}"));
+            ensure!(
+                (result, at) == (Some(right), right_at)
+                    || result == Some(Ok(())) && (empty..=right_at).contains(&at),
+                expected = "{right:?} at {right_at:?}",
+                got = "{got}",
+                hint = "Does it ask the printer before each job, every 5s for as long as it is \
+                        offline? Can the context end each of its waits?",
+            );
+            let most = 10 + 6 * self.jobs.len() as u64 + 3 * retries;
+            ensure!(
+                polls <= most,
+                expected = "it runs only when something has happened, at most {most} times",
+                got = "it ran {polls} times",
+                hint = "A context can wake the task that waits for it. Why keep asking?",
+            );
+            Ok(())
+        })
+    }
+
+    fn arrived_by(&self, time: Duration) -> usize {
+        self.jobs.partition_point(|job| job.arrives <= time)
+    }
 }

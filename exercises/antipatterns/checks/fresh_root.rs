@@ -6,20 +6,21 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use answer::{Mail, sign_up};
-use ctxtree::{Context, Error};
-use grader::time::{elapsed, millis, secs, virtual_time};
+use ctxtree::{CancelGuard, Context, Error};
+use grader::scenarios::{Draw, generated};
+use grader::time::{elapsed, millis, secs, tasks_left, virtual_time_once};
 use grader::{Outcome, ensure, scene};
-use request::{cancelled_after, trace_id, traced};
-use tokio::time::{Instant, sleep};
+use request::{Call, End, cancelled_after, leaks_nothing, trace_id, traced};
+use tokio::time::sleep;
 
 grader::checks![
     only_a_valid_address_is_welcomed,
     verification_ends_with_the_request,
-    verification_is_told_the_earlier_deadline,
     mail_outlives_the_request,
     mail_has_its_own_limit,
     both_calls_are_in_the_trace,
-    mails_context_ends_with_the_mail,
+    generated_scenarios,
+    nothing_is_left_behind,
 ];
 
 #[derive(Default)]
@@ -33,42 +34,96 @@ struct Seen {
     mail_context: Option<Context>,
 }
 
-/// Verifies in 1 s, and takes 4 s over a mail unless the address is stuck.
-struct Provider(Arc<Mutex<Seen>>);
+#[derive(Clone, Copy)]
+struct Habits {
+    verifying: Duration,
+    mailing: Duration,
+    /// The client leaves in the very poll in which the verification gives its answer.
+    parts_at_answer: bool,
+}
+
+struct Provider {
+    seen: Arc<Mutex<Seen>>,
+    habits: Habits,
+    client: Arc<CancelGuard>,
+}
 
 impl Mail for Provider {
     async fn verify(&self, ctx: &Context, address: &str) -> Result<bool, Error> {
-        self.0.lock().unwrap().traces.push(trace_id(ctx));
-        self.0.lock().unwrap().verify_budget = ctx.deadline().map(|at| at - Instant::now());
-        ctx.run(sleep(secs(1))).await?;
+        self.seen.lock().unwrap().traces.push(trace_id(ctx));
+        self.seen.lock().unwrap().verify_budget = ctx.remaining();
+        ctx.run(sleep(self.habits.verifying)).await?;
+        if self.habits.parts_at_answer {
+            grader::trace::cancel("the client left");
+            self.client.cancel();
+        }
         Ok(address.contains('@'))
     }
 
     async fn welcome(&self, ctx: &Context, address: &str) {
-        self.0.lock().unwrap().traces.push(trace_id(ctx));
-        self.0.lock().unwrap().mail_context = Some(ctx.clone());
-        let wait = if address.starts_with("stuck") { 60 } else { 4 };
-        let result = ctx.run(sleep(secs(wait))).await;
-        let mail = (result.map(|()| address.to_owned()), elapsed());
-        self.0.lock().unwrap().mails.push(mail);
+        self.seen.lock().unwrap().traces.push(trace_id(ctx));
+        self.seen.lock().unwrap().mail_context = Some(ctx.clone());
+        let (seen, address) = (&*self.seen, address.to_owned());
+        let mut sending = Sending { seen, sent: None };
+        sending.sent = ctx
+            .run(sleep(self.habits.mailing))
+            .await
+            .ok()
+            .map(|()| address);
     }
 }
 
-/// The request's result, when it came, and what the provider had seen long afterwards.
+/// Notes the end of a mail, also if the answer drops it when its context ends.
+struct Sending<'a> {
+    seen: &'a Mutex<Seen>,
+    sent: Option<String>,
+}
+
+impl Drop for Sending<'_> {
+    fn drop(&mut self) {
+        let mut seen = self.seen.lock().unwrap();
+        let error = seen.mail_context.as_ref().and_then(|ctx| ctx.check().err());
+        let result = self.sent.take().ok_or(error.unwrap_or(Error::Canceled));
+        seen.mails.push((result, elapsed()));
+    }
+}
+
+/// The provider verifies in 1 s, and takes 4 s over a mail unless the address is stuck.
 async fn serve(ctx: &Context, address: &str) -> (Result<bool, Error>, Duration, Seen) {
+    let habits = Habits {
+        verifying: secs(1),
+        mailing: secs(if address.starts_with("stuck") { 60 } else { 4 }),
+        parts_at_answer: false,
+    };
+    serve_with(ctx, address, habits, secs(100)).await
+}
+
+/// The request's result, when it came, and what the provider had seen by `later` afterwards.
+async fn serve_with(
+    ctx: &Context,
+    address: &str,
+    habits: Habits,
+    later: Duration,
+) -> (Result<bool, Error>, Duration, Seen) {
     let seen = Arc::<Mutex<Seen>>::default();
     let (ctx, guard) = ctx.with_cancel();
-    let result = sign_up(&ctx, Provider(seen.clone()), address.to_owned()).await;
+    let guard = Arc::new(guard);
+    let provider = Provider {
+        seen: seen.clone(),
+        habits,
+        client: guard.clone(),
+    };
+    let result = sign_up(&ctx, provider, address.to_owned()).await;
     let at = elapsed();
     guard.cancel();
-    sleep(secs(100)).await;
+    sleep(later).await;
     (result, at, std::mem::take(&mut seen.lock().unwrap()))
 }
 
 fn only_a_valid_address_is_welcomed() -> Outcome {
     for (address, valid) in [("ada@example.com", true), ("ada", false)] {
         scene(format!("Verifying {address:?} took 1s, and gave {valid}."));
-        virtual_time(async || {
+        virtual_time_once(async {
             let (result, at, seen) = serve(&traced(1), address).await;
             let (mails, wanted) = (seen.mails.len(), usize::from(valid));
             ensure!(
@@ -85,7 +140,7 @@ fn only_a_valid_address_is_welcomed() -> Outcome {
 
 fn verification_ends_with_the_request() -> Outcome {
     scene("The client left 300ms into a verification that takes 1s.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let ctx = cancelled_after(&traced(1), millis(300));
         let (result, at, seen) = serve(&ctx, "ada@example.com").await;
         let mails = seen.mails.len();
@@ -99,27 +154,9 @@ fn verification_ends_with_the_request() -> Outcome {
     })
 }
 
-fn verification_is_told_the_earlier_deadline() -> Outcome {
-    for (left, wanted) in [(millis(1500), millis(1500)), (secs(30), secs(2))] {
-        scene(format!("The request had {left:?} left."));
-        virtual_time(async || {
-            let (ctx, _guard) = traced(1).with_timeout(left);
-            let budget = serve(&ctx, "ada@example.com").await.2.verify_budget;
-            ensure!(
-                budget == Some(wanted),
-                expected = "the budget in the verification's context is Some({wanted:?})",
-                got = "it was {budget:?}",
-                hint = "The provider reads the context that it is given. Are both limits in it?",
-            );
-            Ok(())
-        })?;
-    }
-    Ok(())
-}
-
 fn mail_outlives_the_request() -> Outcome {
     scene("A request with a limit of 3s was answered at 1s. Its mail needed 4s more.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (ctx, _guard) = traced(1).with_timeout(secs(3));
         grader::trace::deadline_in(secs(3));
         let mails = serve(&ctx, "ada@example.com").await.2.mails;
@@ -135,7 +172,7 @@ fn mail_outlives_the_request() -> Outcome {
 
 fn mail_has_its_own_limit() -> Outcome {
     scene("A mail was started at 1s, and the provider never answered.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let mails = serve(&traced(1), "stuck@example.com").await.2.mails;
         ensure!(
             mails == [(Err(Error::DeadlineExceeded), secs(11))],
@@ -149,7 +186,7 @@ fn mail_has_its_own_limit() -> Outcome {
 
 fn both_calls_are_in_the_trace() -> Outcome {
     scene("The request's context held the trace id 7, put there by a module that you cannot see.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let traces = serve(&traced(7), "ada@example.com").await.2.traces;
         ensure!(
             traces == [Some(7), Some(7)],
@@ -161,16 +198,105 @@ fn both_calls_are_in_the_trace() -> Outcome {
     })
 }
 
-fn mails_context_ends_with_the_mail() -> Outcome {
-    scene("The mail had gone at 5s, well within its limit. The provider had kept its context.");
-    virtual_time(async || {
-        let seen = serve(&traced(1), "ada@example.com").await.2;
-        let ending = seen.mail_context.map_or(Ok(()), |ctx| ctx.check());
+fn nothing_is_left_behind() -> Outcome {
+    leaks_nothing(
+        "An address was verified and welcomed.",
+        both_calls_are_in_the_trace,
+    )
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(40, any_sign_up)
+}
+
+fn any_sign_up(draw: &mut Draw) -> Outcome {
+    let address = draw.pick(&["ada@example.com", "ada", "@", ""]);
+    let (verifying, end) = (
+        draw.pick(&[secs(1), secs(0), millis(1999), secs(2), secs(3)]),
+        End::draw(draw),
+    );
+    let mailing = draw.pick(&[secs(4), secs(0), millis(9999), secs(60)]);
+    let (parts_at_answer, valid) = (draw.one_in(4), address.contains('@'));
+    let parting = if parts_at_answer {
+        " The client was to leave just as that answer came."
+    } else {
+        ""
+    };
+    scene(format!(
+        "The request {end}. Verifying {address:?} needed {verifying:?} to give {valid}.{parting} \
+         A mail needed {mailing:?}."
+    ));
+    virtual_time_once(async {
+        let (ctx, _guard) = end.apply(&traced(0));
+        let habits = Habits {
+            verifying,
+            mailing,
+            parts_at_answer,
+        };
+        let mail_ends = mailing.min(secs(10));
+        let (result, at, seen) = serve_with(&ctx, address, habits, mail_ends + millis(1)).await;
+        let Seen {
+            traces,
+            verify_budget,
+            mails,
+            mail_context,
+        } = seen;
+        let limit = secs(2);
+        let wanted = if end.error == Error::Canceled {
+            limit
+        } else {
+            limit.min(end.time())
+        };
         ensure!(
-            ending == Err(Error::Canceled),
-            expected = "that context is cancelled once the mail has gone",
-            got = "it stayed live, and in the end gave {ending:?}",
+            traces.is_empty() || verify_budget == Some(wanted),
+            expected = "the budget in the verification's context is Some({wanted:?})",
+            got = "it was {verify_budget:?}",
+            hint = "The provider reads the context that it is given. Are both limits in it?",
+        );
+        let call = Call {
+            answer: valid.into(),
+            takes: verifying,
+            limit,
+        };
+        let (right, right_at) = end.first(call);
+        let right = right.map(|_| valid);
+        ensure!(
+            end.allows(call, result.map(u32::from), at),
+            expected = "{right:?} at {right_at:?}",
+            got = "{result:?} at {at:?}",
+            hint = "Does `sign_up` return just what the verification gave, as soon as it has?",
+        );
+        let sent = if mailing == mail_ends {
+            Ok(address.to_owned())
+        } else {
+            Err(Error::DeadlineExceeded)
+        };
+        let wanted = &[(sent, at + mail_ends)][..usize::from(result == Ok(true))];
+        ensure!(
+            mails == wanted,
+            expected = "the mails and their ends are {wanted:?}",
+            got = "{mails:?}",
+            hint = "Does each valid address get one mail, with all of `MAIL_LIMIT` to itself, \
+                    whatever has become of the request?",
+        );
+        ensure!(
+            !traces.contains(&None),
+            expected = "each call sees the trace id Some(0)",
+            got = "they saw {traces:?}",
+            hint = "Is there a way to a call on which the request's values are lost?",
+        );
+        ensure!(
+            mail_context.is_none_or(|ctx| ctx.is_done()),
+            expected = "the mail's context is cancelled once the mail has gone",
+            got = "it stayed live",
             hint = "Who drops the guard of the mail's context? A forgotten one cancels nothing.",
+        );
+        let tasks = tasks_left().await - end.own_tasks(ctx.is_done());
+        ensure!(
+            tasks == 0,
+            expected = "no task is left once the request and the mail are over",
+            got = "{tasks} left",
+            hint = "What is that task still waiting for?",
         );
         Ok(())
     })

@@ -2,40 +2,43 @@
 mod answer;
 mod request;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use answer::{Market, Ticker, quote};
 use ctxtree::{Context, Error};
-use grader::time::{elapsed, millis, secs, tasks_left, virtual_time, within};
+use grader::scenarios::{Draw, When, generated};
+use grader::time::{elapsed, millis, secs, settle, tasks_left, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
-use request::cancelled_after;
+use request::{Call, End, cancelled_after};
 use tokio::sync::mpsc::Sender;
 use tokio::time::sleep;
 
 grader::checks![
     quote_is_answered,
-    quote_ends_at_the_earlier_limit,
-    quote_cancels_on_success,
     kept_ticker_delivers,
     dropped_ticker_ends_its_task,
     ticker_ends_with_its_parent,
+    generated_quotes,
+    generated_tickers,
 ];
 
-/// Answers after `delay`. Its stream has three prices, `delay` apart, and then goes quiet.
+/// Answers after `delay`. Its stream has `count` prices, `delay` apart, and then goes quiet.
 /// The stream has a task of its own, which only the context can end.
 struct Exchange {
     price: u32,
     delay: Duration,
+    count: u32,
     // ctxvet: allow(context-in-struct) the check inspects what the answer passed
-    given: OnceLock<Context>,
+    given: Arc<OnceLock<Context>>,
 }
 
 fn exchange(price: u32, delay: Duration) -> Exchange {
-    let given = OnceLock::new();
+    let given = Arc::default();
     Exchange {
         price,
         delay,
+        count: 3,
         given,
     }
 }
@@ -48,13 +51,13 @@ impl Market for Exchange {
     }
 
     async fn stream(self, ctx: Context, prices: Sender<u32>) {
-        let heartbeat = ctx.clone();
+        let heartbeat = self.given.get_or_init(|| ctx.clone()).clone();
         grader::task::spawn(async move {
             heartbeat.done().await;
         });
-        for rise in 0..3 {
+        for rise in 0..self.count {
             if ctx.run(sleep(self.delay)).await.is_ok() {
-                let _ = prices.try_send(self.price + rise);
+                let _ = ctx.run(prices.send(self.price + rise)).await;
             }
         }
         ctx.done().await;
@@ -62,7 +65,7 @@ impl Market for Exchange {
 }
 
 fn quote_is_answered() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         for (price, delay) in [(42, millis(100)), (7, millis(1900))] {
             scene(format!("The market needed {delay:?} to answer {price}."));
             let start = elapsed();
@@ -79,44 +82,9 @@ fn quote_is_answered() -> Outcome {
     })
 }
 
-fn quote_ends_at_the_earlier_limit() -> Outcome {
-    virtual_time(async || {
-        for (left, end) in [(secs(30), secs(2)), (millis(700), millis(700))] {
-            scene(format!("The caller had {left:?}, and the market hung."));
-            let (ctx, _guard) = Context::background().with_timeout(left);
-            grader::trace::deadline_in(left);
-            let start = elapsed();
-            let result = quote(&ctx, &exchange(42, secs(60))).await;
-            let took = elapsed() - start;
-            ensure!(
-                result == Err(Error::DeadlineExceeded) && took == end,
-                expected = "Err(DeadlineExceeded) after {end:?}",
-                got = "{result:?} after {took:?}",
-                hint = "Does the market's context have both the caller's deadline and its own?",
-            );
-        }
-        Ok(())
-    })
-}
-
-fn quote_cancels_on_success() -> Outcome {
-    scene("The market answered after 100ms, and kept a clone of its context.");
-    virtual_time(async || {
-        let market = exchange(42, millis(100));
-        let _ = quote(&Context::background(), &market).await;
-        ensure!(
-            market.given.get().is_some_and(Context::is_done),
-            expected = "that context is done when `quote` has returned",
-            got = "it was still live, and so is anything that the market started under it",
-            hint = "Is the guard ever dropped?",
-        );
-        Ok(())
-    })
-}
-
 fn kept_ticker_delivers() -> Outcome {
     scene("A ticker was started and kept. The price changed once a minute.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let mut ticker = Ticker::start(&Context::background(), exchange(42, secs(60)));
         let prices = [ticker.next().await, ticker.next().await];
         ensure!(
@@ -131,7 +99,7 @@ fn kept_ticker_delivers() -> Outcome {
 
 fn dropped_ticker_ends_its_task() -> Outcome {
     scene("Five streams each started a task under their context. Then four tickers were dropped.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let (server, _guard) = Context::background().with_cancel();
         let start = |_| Ticker::start(&server, exchange(42, secs(1)));
         let mut tickers: Vec<_> = (0..5).map(start).collect();
@@ -151,7 +119,7 @@ fn dropped_ticker_ends_its_task() -> Outcome {
 
 fn ticker_ends_with_its_parent() -> Outcome {
     scene("A ticker was kept, but its parent context was cancelled before the first price.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let ctx = cancelled_after(&Context::background(), millis(500));
         let mut ticker = Ticker::start(&ctx, exchange(42, secs(1)));
         let next = within(secs(60), ticker.next()).await.flatten();
@@ -163,5 +131,117 @@ fn ticker_ends_with_its_parent() -> Outcome {
             hint = "Is the stream's context still a child of the one that `start` was given?",
         );
         Ok(())
+    })
+}
+
+fn generated_quotes() -> Outcome {
+    generated(40, any_quote)
+}
+
+fn any_quote(draw: &mut Draw) -> Outcome {
+    let (answer, takes, end) = (draw.pick(&[42, 0]), draw.delay(), End::draw(draw));
+    scene(format!(
+        "The market needed {takes:?} to answer {answer}. The caller's context {end}."
+    ));
+    virtual_time_once(async {
+        let ((ctx, _guard), market) = (end.apply(&Context::background()), exchange(answer, takes));
+        let result = quote(&ctx, &market).await;
+        let call = Call {
+            answer,
+            takes,
+            limit: secs(2),
+        };
+        let ((right, right_at), at) = (end.first(call), elapsed());
+        ensure!(
+            end.allows(call, result, at),
+            expected = "{right:?} at {right_at:?}",
+            got = "{result:?} at {at:?}",
+            hint = "Does the market's context end with the caller's, and have a limit of its own?",
+        );
+        ensure!(
+            market.given.get().is_none_or(Context::is_done),
+            expected = "the context that the market was given is done when `quote` has returned",
+            got = "it was still live, and so is anything that the market started under it",
+            hint = "Is the guard dropped on every way out?",
+        );
+        no_task_is_left(&ctx, end).await
+    })
+}
+
+async fn no_task_is_left(ctx: &Context, end: End) -> Outcome {
+    let tasks = tasks_left().await - end.own_tasks(ctx.is_done());
+    ensure!(
+        tasks == 0,
+        expected = "no task is left afterwards",
+        got = "{tasks} left",
+        hint = "What is that task still waiting for?",
+    );
+    Ok(())
+}
+
+fn generated_tickers() -> Outcome {
+    generated(20, any_tickers)
+}
+
+fn any_tickers(draw: &mut Draw) -> Outcome {
+    let (count, delay) = (draw.pick(&[1, 0, 2, 3, 18]), draw.delay());
+    let (dropped, end) = (draw.when(), End::draw(draw));
+    let fate = match dropped {
+        When::Never => "Both were kept, and one was read".to_owned(),
+        When::BeforeFirstPoll => {
+            "One was dropped before its stream ran, and the other was read".to_owned()
+        }
+        When::At(at) => format!("One was dropped at {at:?}, and the other was read from then on"),
+    };
+    scene(format!(
+        "Two tickers each followed {count} price(s), from 0 up and {delay:?} apart. \
+         Their parent context {end}. {fate}. In the end all were dropped."
+    ));
+    virtual_time_once(async {
+        let (ctx, _guard) = end.apply(&Context::background());
+        let start = || {
+            let market = Exchange {
+                count,
+                ..exchange(0, delay)
+            };
+            (market.given.clone(), Ticker::start(&ctx, market))
+        };
+        let ((first_given, first), (given, mut ticker)) = (start(), start());
+        if let When::At(at) = dropped {
+            sleep(at).await;
+        }
+        let first = (dropped == When::Never).then_some(first);
+        settle().await;
+        ensure!(
+            first.is_some() || first_given.get().is_none_or(Context::is_done),
+            expected = "the dropped ticker's context is done at once",
+            got = "it was still live",
+            hint = "Who owns the guard, and is that owner dropped when the ticker is?",
+        );
+        for price in 0..count {
+            let next = within(delay + millis(1), ticker.next()).await.flatten();
+            if next.is_none() && ctx.is_done() {
+                break;
+            }
+            ensure!(
+                next == Some(price),
+                expected = "`next` gives Some({price}), as soon as the market has that price",
+                got = "{next:?}",
+                hint = "What ends or holds up this stream, besides its own ticker and its parent?",
+            );
+        }
+        if end.when != When::Never {
+            sleep(end.time().saturating_sub(elapsed())).await;
+            settle().await;
+        }
+        let (state, wanted) = (given.get().map_or(ctx.check(), Context::check), ctx.check());
+        ensure!(
+            state.is_ok() == wanted.is_ok(),
+            expected = "`check` on the kept ticker's context gives {wanted:?}, as on its parent",
+            got = "{state:?}",
+            hint = "Is the stream's context a child of the one that `start` was given?",
+        );
+        drop((first, ticker));
+        no_task_is_left(&ctx, end).await
     })
 }

@@ -2,21 +2,25 @@
 mod answer;
 mod request;
 
+use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
+use std::task::Poll;
+
 use answer::{step, trail};
 use ctxtree::Context;
-use grader::time::{secs, virtual_time_once, within};
+use grader::poll::Polled;
+use grader::scenarios::{Draw, generated};
+use grader::time::{secs, virtual_time_once};
 use grader::{Outcome, ensure, scene};
-use request::{trace_id, traced};
+use request::{leaks_nothing, trace_id, traced};
 use tokio::time::sleep;
 
 grader::checks![
     nested_steps_make_a_trail,
     concurrent_steps_stay_apart,
-    dropped_step_leaves_no_mark,
-    kept_context_keeps_its_trail,
-    step_keeps_the_rest_of_the_context,
-    kept_context_ends_with_the_request,
     strangers_string_is_no_trail,
+    nothing_is_left_behind,
+    generated_scenarios,
 ];
 
 /// A step that logs after `seconds`.
@@ -68,79 +72,6 @@ fn concurrent_steps_stay_apart() -> Outcome {
     })
 }
 
-fn dropped_step_leaves_no_mark() -> Outcome {
-    scene("Inside `load`, the step `cache` was dropped by a timeout. Then `disk` logged.");
-    virtual_time_once(async {
-        let line = step(&Context::background(), "load", async |ctx| {
-            within(secs(1), log_in(ctx, "cache", 60)).await;
-            log_in(ctx, "disk", 1).await
-        })
-        .await;
-        ensure!(
-            line == "load > disk",
-            expected = "\"load > disk\"",
-            got = "{line:?}",
-            hint = "Is there something to undo after the await? What if that line never runs?",
-        );
-        Ok(())
-    })
-}
-
-fn kept_context_keeps_its_trail() -> Outcome {
-    scene("Work that was started in `order > audit` kept its context, and logged afterwards.");
-    virtual_time_once(async {
-        let kept = step(&Context::background(), "order", async |ctx| {
-            step(ctx, "audit", async |ctx| ctx.without_cancel()).await
-        })
-        .await;
-        let line = trail(&kept);
-        ensure!(
-            line == "order > audit",
-            expected = "\"order > audit\"",
-            got = "{line:?}",
-            hint = "Does the end of a step change what an existing context holds?",
-        );
-        Ok(())
-    })
-}
-
-fn step_keeps_the_rest_of_the_context() -> Outcome {
-    scene("A request with the trace id 7 was cancelled during a step.");
-    virtual_time_once(async {
-        let (request, guard) = traced(7).with_cancel();
-        let (id, done) = step(&request, "load", async |ctx| {
-            guard.cancel();
-            (trace_id(ctx), ctx.is_done())
-        })
-        .await;
-        ensure!(
-            id == Some(7) && done,
-            expected = "in the step, the trace id is Some(7) and `is_done` is true",
-            got = "the trace id was {id:?} and `is_done` was {done}",
-            hint = "Is the step's context a child of the one that it was given?",
-        );
-        Ok(())
-    })
-}
-
-fn kept_context_ends_with_the_request() -> Outcome {
-    scene("Work that was started in a step kept its context. The step ended before the request.");
-    virtual_time_once(async {
-        let (request, guard) = Context::background().with_cancel();
-        let kept = step(&request, "audit", async |ctx| ctx.clone()).await;
-        let after_step = kept.check();
-        guard.cancel();
-        let after_request = kept.check();
-        ensure!(
-            after_step.is_ok() && after_request.is_err(),
-            expected = "`check` gives Ok(()) after the step, and Err(Canceled) after the request",
-            got = "{after_step:?} after the step, and {after_request:?} after the request",
-            hint = "A step only names the work. Does yours hold a guard, which ends it too?",
-        );
-        Ok(())
-    })
-}
-
 fn strangers_string_is_no_trail() -> Outcome {
     scene("A careless module had put a `String` and a `Vec<String>` in the request's context.");
     virtual_time_once(async {
@@ -155,4 +86,119 @@ fn strangers_string_is_no_trail() -> Outcome {
         );
         Ok(())
     })
+}
+
+fn nothing_is_left_behind() -> Outcome {
+    leaks_nothing("Two steps ran inside a third.", nested_steps_make_a_trail)
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(60, any_steps)
+}
+
+/// An answer may yield before and after the work.
+const MOST_POLLS: usize = 8;
+
+fn any_steps(draw: &mut Draw) -> Outcome {
+    virtual_time_once(async {
+        let (request, guard) = traced(0).with_timeout(secs(60));
+        // Each context that a step was given, kept to the end, with its trail. The first is outside.
+        let kept = RefCell::new(vec![request.clone()]);
+        let mut trails = vec![String::new()];
+        let (may_end, mut running) = (Cell::new(false), Vec::new());
+        let mut told = "A request had the trace id 0 and a deadline.".to_owned();
+        for _ in 0..draw.size(10) {
+            let event = draw.index(8);
+            if event < 5 || running.is_empty() {
+                let (number, name) = (trails.len(), draw.pick(&["load", "pay", "", "a > é "]));
+                let outer = number - 1 - draw.size(number - 1).min(number - 1);
+                told += &format!(
+                    " Step {number}, named {name:?}, began under {}.",
+                    owner(outer)
+                );
+                scene(&told);
+                trails.push(match outer {
+                    0 => name.to_owned(),
+                    _ => format!("{} > {name}", trails[outer]),
+                });
+                let (ctx, kept, may_end) = (kept.borrow()[outer].clone(), &kept, &may_end);
+                let mut future = Polled::new(async move {
+                    let work = async |ctx: &Context| {
+                        kept.borrow_mut().push(ctx.clone());
+                        poll_fn(|_| {
+                            if may_end.get() {
+                                Poll::Ready(())
+                            } else {
+                                Poll::Pending
+                            }
+                        })
+                        .await;
+                    };
+                    step(&ctx, name, work).await;
+                });
+                for _ in 0..MOST_POLLS {
+                    let _ = future.poll();
+                }
+                running.push((number, future));
+            } else if event == 7 {
+                told += " The request was cancelled.";
+                guard.cancel();
+            } else {
+                let (number, mut future) = running.remove(draw.index(running.len()));
+                told += &format!(
+                    " Step {number} {}.",
+                    if event == 5 { "ended" } else { "was dropped" }
+                );
+                scene(&told);
+                may_end.set(true);
+                let _ = event == 5 && (0..MOST_POLLS).any(|_| future.poll().is_ready());
+                may_end.set(false);
+            }
+            scene(&told);
+            agree(&request, &kept.borrow(), &trails)?;
+        }
+        scene(told + " In the end the request was cancelled.");
+        guard.cancel();
+        agree(&request, &kept.borrow(), &trails)
+    })
+}
+
+fn owner(number: usize) -> String {
+    match number {
+        0 => "the request's context".to_owned(),
+        _ => format!("the context of step {number}"),
+    }
+}
+
+fn agree(request: &Context, kept: &[Context], trails: &[String]) -> Outcome {
+    ensure!(
+        kept.len() == trails.len(),
+        expected = "the last step's work starts",
+        got = "it did not",
+        hint = "Does it wait for another step to end?",
+    );
+    for (number, ctx) in kept.iter().enumerate() {
+        let (line, wanted, owner) = (trail(ctx), &trails[number], owner(number));
+        ensure!(
+            line == *wanted,
+            expected = "the trail of {owner} is {wanted:?}",
+            got = "{line:?}",
+            hint = "Is it every name around that context, whatever the names are? \
+                    Can the start or the end of a step change what an existing context holds?",
+        );
+        ensure!(
+            trace_id(ctx) == Some(0) && ctx.deadline() == request.deadline(),
+            expected = "{owner} has the request's trace id and deadline",
+            got = "it does not",
+            hint = "Is the step's context a child of the one that it was given?",
+        );
+        let (state, wanted) = (ctx.check(), request.check());
+        ensure!(
+            state == wanted,
+            expected = "`check` on {owner} gives {wanted:?}, as on the request's",
+            got = "{state:?}",
+            hint = "A step only names the work. Does yours hold a guard, or cut off the request?",
+        );
+    }
+    Ok(())
 }

@@ -2,16 +2,17 @@
 mod answer;
 mod request;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use answer::{Store, page, preview, warm_up};
 use ctxtree::{CancelGuard, Context, Error};
+use grader::scenarios::{Draw, generated};
 use grader::source::Source;
 use grader::stepped::spend;
 use grader::time::{millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, fail, scene};
-use request::{trace_id, traced};
+use request::{leaks_nothing, trace_id, traced};
 use tokio::time::Instant;
 
 grader::checks![
@@ -21,6 +22,8 @@ grader::checks![
     every_fetch_belongs_to_its_request,
     context_is_first_and_required,
     no_todo_is_left,
+    nothing_is_left_behind,
+    generated_scenarios,
 ];
 
 /// Takes 100 ms over a key.
@@ -119,7 +122,7 @@ fn every_fetch_belongs_to_its_request() -> Outcome {
 }
 
 /// No run can tell `todo()` from `background()`, and no one call fits every sound signature of
-/// `fetch`, so the last two checks read the answer.
+/// `fetch`, so these two checks read the answer.
 fn source() -> Source {
     Source::new(include_str!("../optional_context.rs"))
 }
@@ -157,4 +160,128 @@ fn no_todo_is_left() -> Outcome {
         hint = "Will that caller ever have a context to pass on? If not, which root says so?",
     );
     Ok(())
+}
+
+fn nothing_is_left_behind() -> Outcome {
+    leaks_nothing(
+        "`page`, `preview` and `warm_up` each ran once.",
+        content_is_fetched,
+    )
+}
+
+/// Takes as long as it is told over each key, and judges the contexts that it is given.
+struct Archive {
+    caller: Context,
+    client: CancelGuard,
+    /// For the first fetch, and for later ones.
+    takes: [Duration; 2],
+    /// The client leaves during this fetch, counted from 1.
+    leaves_in: usize,
+    fetches: Cell<usize>,
+    failure: Cell<Option<Error>>,
+    verdict: RefCell<Outcome>,
+}
+
+impl Archive {
+    fn judge(&self, ctx: &Context, key: &str) -> Outcome {
+        let wanted = self.caller.remaining().unwrap_or(secs(2)).min(secs(2));
+        let budget = ctx.remaining();
+        ensure!(
+            budget == Some(wanted),
+            expected = "the fetch of {key:?} starts with a budget of Some({wanted:?})",
+            got = "{budget:?}",
+            hint = "Does each fetch get the earlier of its caller's deadline and a fresh limit?",
+        );
+        self.fetches.set(self.fetches.get() + 1);
+        if self.fetches.get() == self.leaves_in {
+            grader::trace::cancel("the client left");
+            self.client.cancel();
+        }
+        let seen = (trace_id(ctx), ctx.check());
+        let wanted = (trace_id(&self.caller), self.caller.check());
+        ensure!(
+            seen == wanted,
+            expected = "the trace id and state of the fetch of {key:?} are {wanted:?}",
+            got = "{seen:?}",
+            hint = "Is its context a child of its own caller's, with nothing cut off?",
+        );
+        Ok(())
+    }
+}
+
+impl Store for Archive {
+    fn get(&self, ctx: &Context, key: &str) -> Result<String, Error> {
+        if !ctx.is_done() {
+            let takes = self.takes[self.fetches.get().min(1)];
+            if let Err(lesson) = self.judge(ctx, key) {
+                *self.verdict.borrow_mut() = Err(lesson);
+            }
+            spend(takes.min(ctx.remaining().unwrap_or(takes)));
+        } else if !self.caller.is_done() {
+            return Err(Error::Canceled);
+        }
+        self.failure.set(self.failure.get().or(ctx.check().err()));
+        ctx.check().map(|()| format!("<{key}>"))
+    }
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(60, any_calls)
+}
+
+fn any_calls(draw: &mut Draw) -> Outcome {
+    let mut told = String::new();
+    virtual_time_once(async {
+        for id in 0..draw.calls() as u32 {
+            let name = draw.pick(&["page", "page", "preview", "warm_up"]);
+            let key = draw.pick(&["home", "", "footer"]);
+            let takes = [
+                draw.pick(&[secs(0), millis(1999), secs(1), secs(2)]),
+                draw.delay(),
+            ];
+            let (left, leaves_in) = (draw.limit(), draw.pick(&[0, 0, 0, 1, 2]));
+            let (request, client) = traced(id).with_timeout(left);
+            told += &format!(
+                "`{name}` was called, and the store needed {takes:?} for a first and a second key. "
+            );
+            if name != "warm_up" {
+                told += &match request.remaining() {
+                    Some(_) => format!("Request {id}, for {key:?}, had {left:?} left. "),
+                    None => format!("Request {id}, for {key:?}, had no deadline. "),
+                };
+                if leaves_in > 0 {
+                    told += &format!("Its client was to leave during fetch number {leaves_in}. ");
+                }
+            }
+            scene(told.trim_end());
+            let store = Archive {
+                caller: if name == "warm_up" {
+                    Context::background()
+                } else {
+                    request.clone()
+                },
+                client,
+                takes,
+                leaves_in,
+                fetches: Cell::new(0),
+                failure: Cell::new(None),
+                verdict: RefCell::new(Ok(())),
+            };
+            let (result, text) = match name {
+                "page" => (page(&request, &store, key), format!("<{key}><footer>")),
+                "preview" => (preview(&request, &store, key), format!("<{key}>")),
+                _ => (warm_up(&store), "<footer>".to_owned()),
+            };
+            store.verdict.into_inner()?;
+            let failure = store.failure.get().or(store.caller.check().err());
+            let wanted = failure.map_or(Ok(text), Err);
+            ensure!(
+                result == wanted,
+                expected = "the last call gives {wanted:?}",
+                got = "{result:?}",
+                hint = "Does it return what the store said, be that text or an error?",
+            );
+        }
+        Ok(())
+    })
 }

@@ -2,9 +2,13 @@
 
 #![allow(dead_code, reason = "each exercise uses a part")]
 
+use std::fmt;
 use std::time::Duration;
 
-use ctxtree::Context;
+use ctxtree::{CancelGuard, Context, Error};
+use grader::heap::Mark;
+use grader::scenarios::{Draw, When};
+use grader::{Outcome, ensure, scene};
 use tokio::time::sleep;
 
 /// An answer cannot name this type, so it can pass it on only by deriving from its context.
@@ -27,4 +31,110 @@ pub fn cancelled_after(ctx: &Context, stay: Duration) -> Context {
         guard.cancel();
     });
     ctx
+}
+
+/// When and how a request ends. Times count from the call of [`End::apply`].
+#[derive(Clone, Copy)]
+pub struct End {
+    pub when: When,
+    pub error: Error,
+}
+
+impl End {
+    pub fn draw(draw: &mut Draw) -> End {
+        let when = draw.when();
+        let error = draw.pick(&[Error::Canceled, Error::DeadlineExceeded]);
+        End { when, error }
+    }
+
+    /// `Duration::MAX` for never.
+    pub fn time(self) -> Duration {
+        self.when.time().unwrap_or(Duration::MAX)
+    }
+
+    /// A child that ends in this way, as long as its guard is kept.
+    pub fn apply(self, ctx: &Context) -> (Context, CancelGuard) {
+        match (self.when, self.error) {
+            (When::Never, _) => ctx.with_cancel(),
+            (When::At(stay), Error::Canceled) => cancelled_after(ctx, stay).with_cancel(),
+            (When::BeforeFirstPoll, Error::Canceled) => {
+                let (ctx, guard) = ctx.with_cancel();
+                grader::trace::cancel("the context was cancelled");
+                guard.cancel();
+                (ctx, guard)
+            }
+            (_, Error::DeadlineExceeded) => {
+                grader::trace::deadline_in(self.time());
+                ctx.with_timeout(self.time())
+            }
+        }
+    }
+
+    /// How many of the tasks are only waiting to cancel the context from [`End::apply`].
+    pub fn own_tasks(self, is_done: bool) -> usize {
+        usize::from(self.error == Error::Canceled && self.when != When::Never && !is_done)
+    }
+
+    /// Whether the task allows this `result` after `took`, for a call that needs `takes` to give
+    /// `answer` and has `limit` of its own. It leaves ties open.
+    pub fn allows(self, call: Call, result: Result<u32, Error>, took: Duration) -> bool {
+        took == self.first(call).1
+            && (result == Ok(call.answer) && took == call.takes
+                || result == Err(self.error) && took == self.time()
+                || result == Err(Error::DeadlineExceeded) && took == call.limit)
+    }
+
+    /// One result that [`End::allows`], with its time.
+    pub fn first(self, call: Call) -> (Result<u32, Error>, Duration) {
+        if call.takes < self.time().min(call.limit) {
+            (Ok(call.answer), call.takes)
+        } else if self.time() < call.limit {
+            (Err(self.error), self.time())
+        } else {
+            (Err(Error::DeadlineExceeded), call.limit)
+        }
+    }
+}
+
+/// It ends a sentence such as "The request".
+impl fmt::Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.when, self.error) {
+            (When::Never, _) => f.write_str("stayed live"),
+            (When::BeforeFirstPoll, Error::Canceled) => f.write_str("was cancelled already"),
+            (When::At(stay), Error::Canceled) => write!(f, "was cancelled after {stay:?}"),
+            (_, Error::DeadlineExceeded) => write!(f, "had {:?} until its deadline", self.time()),
+        }
+    }
+}
+
+/// A call that gives up when its context is done.
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub answer: u32,
+    pub takes: Duration,
+    pub limit: Duration,
+}
+
+/// Runs a check that has passed again and again, and wants all its memory back.
+pub fn leaks_nothing(story: &str, check: fn() -> Outcome) -> Outcome {
+    const RUNS: isize = 10;
+    // The first runs fill the caches of the libraries.
+    check()?;
+    check()?;
+    let mark = Mark::now();
+    for _ in 0..RUNS {
+        check()?;
+    }
+    let held = mark.since().held / RUNS;
+    scene(format!(
+        "{story} That was repeated, and everything was dropped each time."
+    ));
+    ensure!(
+        held <= 0,
+        expected = "no memory is left behind",
+        got = "{held} more bytes were held after each round",
+        hint = "Is something forgotten, leaked or kept in a `static`, such as a guard?",
+    );
+    Ok(())
 }

@@ -2,11 +2,11 @@
 mod answer;
 mod request;
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use answer::{Bank, Database, Failure};
-use ctxtree::Context;
+use ctxtree::{CancelGuard, Context};
+use grader::scenarios::{Draw, generated};
 use grader::{Outcome, ensure, scene};
 use request::{trace_id, traced};
 
@@ -14,75 +14,103 @@ grader::checks![
     deposit_uses_the_primary,
     statement_uses_both_databases,
     interest_uses_the_primary,
-    every_call_gets_the_callers_context,
-    failures_are_returned,
     old_contexts_hold_no_database,
     no_database_travels_as_a_weak_handle,
+    generated_scenarios,
 ];
 
-/// The context of every call, kept as a tracing library would keep it.
-type Calls = Arc<Mutex<Vec<Context>>>;
+const KEYS: [&str; 4] = ["ada", "cy", "views", "bo"];
+
+/// What both databases have seen, and what is to go wrong.
+#[derive(Default)]
+struct Log {
+    /// The context of every call, kept as a tracing library would keep it.
+    contexts: Vec<Context>,
+    replica_calls: usize,
+    /// This call fails, counted from 1.
+    fails_at: usize,
+    /// If there is one, that call fails because the client leaves during it.
+    client: Option<CancelGuard>,
+    missed_the_cancel: bool,
+}
+
+type Calls = Arc<Mutex<Log>>;
 
 struct Table {
-    rows: Mutex<BTreeMap<String, u64>>,
-    refusal: Option<&'static str>,
-    // ctxvet: allow(context-in-struct) the check inspects what the answer passed
+    /// One for each of `KEYS`, and one for all other keys.
+    rows: Mutex<[u64; 5]>,
+    is_replica: bool,
     calls: Calls,
+}
+
+fn place(key: &str) -> usize {
+    KEYS.iter().position(|known| *known == key).unwrap_or(4)
 }
 
 impl Table {
     fn row(&self, key: &str) -> u64 {
-        self.rows.lock().unwrap().get(key).copied().unwrap_or(0)
+        self.rows.lock().unwrap()[place(key)]
+    }
+
+    fn call(&self, ctx: &Context) -> Result<(), Failure> {
+        let mut log = self.calls.lock().unwrap();
+        log.contexts.push(ctx.clone());
+        log.replica_calls += usize::from(self.is_replica);
+        if log.contexts.len() != log.fails_at {
+            return Ok(());
+        }
+        log.missed_the_cancel = log.client.take().is_some() && !ctx.is_done();
+        ctx.check()?;
+        Err("the line is down".into())
     }
 }
 
 impl Database for Table {
     fn get(&self, ctx: &Context, key: &str) -> Result<u64, Failure> {
-        self.calls.lock().unwrap().push(ctx.clone());
+        self.call(ctx)?;
         Ok(self.row(key))
     }
 
     fn set(&self, ctx: &Context, key: &str, value: u64) -> Result<(), Failure> {
-        self.calls.lock().unwrap().push(ctx.clone());
-        if let Some(refusal) = self.refusal {
-            return Err(refusal.into());
+        self.call(ctx)?;
+        if self.is_replica {
+            return Err("the replica is read-only".into());
         }
-        self.rows.lock().unwrap().insert(key.to_owned(), value);
+        self.rows.lock().unwrap()[place(key)] = value;
         Ok(())
     }
 }
 
-/// Every row of the replica is behind the primary's.
-fn open(primary_refusal: Option<&'static str>) -> (Bank, Arc<Table>, Calls) {
+const BEHIND: [u64; 5] = [500, 900, 30, 0, 0];
+
+/// The replica is behind the primary.
+fn open() -> (Bank, Arc<Table>, Calls) {
     let calls = Calls::default();
-    let table = |[ada, cy, views]: [u64; 3], refusal| {
-        let rows = [("ada", ada), ("cy", cy), ("views", views)];
+    let table = |rows, is_replica| {
+        let (rows, calls) = (Mutex::new(rows), calls.clone());
         Arc::new(Table {
-            rows: Mutex::new(rows.map(|(key, value)| (key.to_owned(), value)).into()),
-            refusal,
-            calls: calls.clone(),
+            rows,
+            is_replica,
+            calls,
         })
     };
-    let primary = table([700, 1200, 40], primary_refusal);
+    let primary = table([700, 1200, 40, 0, 0], false);
     let bank = Bank {
         primary: primary.clone(),
-        replica: table([500, 900, 30], Some("the replica is read-only")),
+        replica: table(BEHIND, true),
     };
     (bank, primary, calls)
 }
 
-/// Calls each method, and says which of them succeeded.
-fn use_all(ctx: &Context, bank: &Bank) -> [bool; 3] {
-    [
-        bank.deposit(ctx, "ada", 25).is_ok(),
-        bank.statement(ctx, "ada").is_ok(),
-        bank.add_interest(ctx, "ada").is_ok(),
-    ]
+fn use_all(ctx: &Context, bank: &Bank) {
+    let _ = bank.deposit(ctx, "ada", 25);
+    let _ = bank.statement(ctx, "ada");
+    let _ = bank.add_interest(ctx, "ada");
 }
 
 fn deposit_uses_the_primary() -> Outcome {
     scene("Ada had 700 on the primary and 500 on the replica. She paid in 25, and Bo paid in 3.");
-    let (bank, primary, _) = open(None);
+    let (bank, primary, _) = open();
     let results = [("ada", 25), ("bo", 3)].map(|(who, sum)| bank.deposit(&traced(1), who, sum));
     let (ada, bo) = (primary.row("ada"), primary.row("bo"));
     ensure!(
@@ -95,7 +123,7 @@ fn deposit_uses_the_primary() -> Outcome {
 }
 
 fn statement_uses_both_databases() -> Outcome {
-    let (bank, primary, _) = open(None);
+    let (bank, primary, _) = open();
     for (who, behind, before) in [("ada", 500, 40), ("cy", 900, 41)] {
         scene(format!(
             "The replica had {behind} for {who:?}. The primary had more, and {before} views."
@@ -113,7 +141,7 @@ fn statement_uses_both_databases() -> Outcome {
 }
 
 fn interest_uses_the_primary() -> Outcome {
-    let (bank, primary, _) = open(None);
+    let (bank, primary, _) = open();
     for (who, before, wanted) in [("ada", 700, 707), ("cy", 1200, 1212)] {
         scene(format!(
             "The nightly job added 1% for {who:?}, who had {before} on the primary."
@@ -130,41 +158,9 @@ fn interest_uses_the_primary() -> Outcome {
     Ok(())
 }
 
-fn every_call_gets_the_callers_context() -> Outcome {
-    scene("A request with a trace id called all three methods, and was then cancelled.");
-    let (bank, _, calls) = open(None);
-    let (ctx, guard) = traced(7).with_cancel();
-    use_all(&ctx, &bank);
-    guard.cancel();
-    let calls = calls.lock().unwrap();
-    let is_cut_off = |ctx: &&Context| trace_id(ctx) != Some(7) || !ctx.is_done();
-    let (cut_off, all) = (calls.iter().filter(is_cut_off).count(), calls.len());
-    ensure!(
-        cut_off == 0,
-        expected = "every database call's context has that trace id, and is now done",
-        got = "that was not so for {cut_off} of the {all} calls",
-        hint = "The database had no business in the context. Does the rest still get through?",
-    );
-    Ok(())
-}
-
-fn failures_are_returned() -> Outcome {
-    scene("The primary's disk was full, and it refused every write.");
-    let (bank, ..) = open(Some("the disk is full"));
-    let succeeded = use_all(&traced(1), &bank);
-    let successes = succeeded.iter().filter(|ok| **ok).count();
-    ensure!(
-        successes == 0,
-        expected = "`deposit`, `statement` and `add_interest` all fail",
-        got = "{successes} of them returned Ok",
-        hint = "Is the result of some write thrown away?",
-    );
-    Ok(())
-}
-
 fn old_contexts_hold_no_database() -> Outcome {
     scene("The bank was dropped in a fail-over. A tracer still had the contexts of its calls.");
-    let (bank, _, _calls) = open(None);
+    let (bank, _, _calls) = open();
     use_all(&traced(1), &bank);
     let databases = [&bank.primary, &bank.replica].map(Arc::downgrade);
     drop(bank);
@@ -180,7 +176,7 @@ fn old_contexts_hold_no_database() -> Outcome {
 
 fn no_database_travels_as_a_weak_handle() -> Outcome {
     scene("All three methods had returned. A tracer still had the contexts of their calls.");
-    let (bank, _, _calls) = open(None);
+    let (bank, _, _calls) = open();
     use_all(&traced(1), &bank);
     let handles = Arc::weak_count(&bank.primary) + Arc::weak_count(&bank.replica);
     ensure!(
@@ -189,5 +185,110 @@ fn no_database_travels_as_a_weak_handle() -> Outcome {
         got = "`Weak` handles to the databases, {handles} in all",
         hint = "A `Weak` lets the database close. Does a signature now say which one a call needs?",
     );
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_business)
+}
+
+fn any_business(draw: &mut Draw) -> Outcome {
+    let (bank, primary, calls) = open();
+    let mut told = format!(
+        "For {KEYS:?}, the primary had [700, 1200, 40, 0], and the replica [500, 900, 30, 0]."
+    );
+    for id in 0..draw.calls() as u32 {
+        let (method, key) = (
+            draw.pick(&["deposit", "statement", "add_interest"]),
+            draw.pick(&KEYS),
+        );
+        let (amount, fails_at, leaves) = (
+            draw.number(u64::MAX / 4),
+            draw.pick(&[0, 0, 0, 1, 2, 3]),
+            draw.one_in(2),
+        );
+        told += &match method {
+            "deposit" => format!(" Request {id} deposited {amount} for {key:?}."),
+            _ => format!(" Request {id} called `{method}` for {key:?}."),
+        };
+        if fails_at > 0 {
+            let trouble = if leaves {
+                "Its client was to leave"
+            } else {
+                "The line was to go down"
+            };
+            told += &format!(" {trouble} during its database call number {fails_at}.");
+        }
+        scene(&told);
+        let (ctx, guard) = traced(id).with_cancel();
+        let (client, _guard) = if leaves {
+            (Some(guard), None)
+        } else {
+            (None, Some(guard))
+        };
+        *calls.lock().unwrap() = Log {
+            fails_at,
+            client,
+            ..Log::default()
+        };
+        let (mut wanted, row) = (*primary.rows.lock().unwrap(), place(key));
+        let (result, right) = match method {
+            "deposit" => {
+                wanted[row] += amount;
+                (bank.deposit(&ctx, key, amount).map(|()| None), None)
+            }
+            "statement" => {
+                wanted[place("views")] += 1;
+                (bank.statement(&ctx, key).map(Some), Some(BEHIND[row]))
+            }
+            _ => {
+                wanted[row] += wanted[row] / 100;
+                (bank.add_interest(&ctx, key).map(|()| None), None)
+            }
+        };
+        let (log, rows) = (calls.lock().unwrap(), *primary.rows.lock().unwrap());
+        ensure!(
+            !log.missed_the_cancel && log.contexts.iter().all(|ctx| trace_id(ctx) == Some(id)),
+            expected = "every database call's context has its request's trace id, and ends with it",
+            got = "that was not so for request {id}",
+            hint = "The database had no business in the context. Does the rest still get through?",
+        );
+        ensure!(
+            method == "statement" || log.replica_calls == 0,
+            expected = "`{method}` uses the primary alone",
+            got = "it called the replica",
+            hint = "Which database does each call use, also after a failure?",
+        );
+        let result = result.map_err(|failure| failure.to_string());
+        if (1..=log.contexts.len()).contains(&fails_at) {
+            let failure = if leaves {
+                "context canceled"
+            } else {
+                "the line is down"
+            };
+            ensure!(
+                result.as_ref().is_err_and(|said| said.contains(failure)),
+                expected = "`{method}` fails with {failure:?}",
+                got = "{result:?}",
+                hint = "Is the failure of some read or write thrown away, or replaced?",
+            );
+        } else {
+            let (rows, wanted) = (&rows[..4], &wanted[..4]);
+            ensure!(
+                result == Ok(right) && rows == wanted,
+                expected = "Ok({right:?}), with {wanted:?} on the primary",
+                got = "{result:?}, with {rows:?} on the primary",
+                hint = "Does it still do the same sums, each with the right database's numbers?",
+            );
+        }
+        let handles = |db| Arc::strong_count(db) + Arc::weak_count(db);
+        ensure!(
+            // The bank has one of each, and this check has one of the primary.
+            handles(&bank.primary) + handles(&bank.replica) == 3,
+            expected = "no handle to a database is left over from `{method}`",
+            got = "there is one",
+            hint = "Under whatever key, is a database still travelling as a value?",
+        );
+    }
     Ok(())
 }

@@ -2,9 +2,11 @@
 mod answer;
 
 use std::cell::RefCell;
+use std::time::Duration;
 
 use answer::{BoxOffice, Hold, Ticket, book};
 use ctxtree::{CancelGuard, Context, Error};
+use grader::scenarios::{Draw, generated};
 use grader::stepped::spend;
 use grader::time::{secs, virtual_time_once};
 use grader::{Outcome, ensure, scene};
@@ -17,13 +19,18 @@ grader::checks![
     unsold_seat_is_released,
     error_says_how_the_request_ended,
     charged_customer_gets_the_ticket,
+    generated_scenarios,
 ];
+
+const SALE: [&str; 4] = ["hold", "render", "charge", "send"];
 
 /// Ends the request, with `ending`, during the step called `fatal`.
 struct Office {
     fatal: &'static str,
     ending: Error,
     guard: CancelGuard,
+    /// How long each step of `SALE` blocks.
+    takes: [Duration; 4],
     steps: RefCell<Vec<String>>,
 }
 
@@ -39,6 +46,9 @@ impl Office {
     fn step(&self, name: &str, seat: u32) -> u32 {
         self.steps.borrow_mut().push(format!("{name} {seat}"));
         self.reach(name);
+        if let Some(step) = SALE.iter().position(|step| *step == name) {
+            spend(self.takes[step]);
+        }
         seat
     }
 }
@@ -57,7 +67,7 @@ impl BoxOffice for Office {
     }
 
     fn charge(&self, hold: Hold) -> u32 {
-        1000 + self.step("charge", hold.0)
+        self.step("charge", hold.0).wrapping_add(1000)
     }
 
     fn send(&self, ticket: Ticket) {
@@ -85,6 +95,7 @@ fn run(seat: u32, fatal: &'static str, judge: &Judge) -> Outcome {
                 fatal,
                 ending,
                 guard,
+                takes: [secs(0); 4],
                 steps: RefCell::default(),
             };
             office.reach("before");
@@ -189,4 +200,76 @@ fn charged_customer_gets_the_ticket() -> Outcome {
         })?;
     }
     Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_customer)
+}
+
+fn any_customer(draw: &mut Draw) -> Outcome {
+    let seat = draw.pick(&[12, 0, u32::MAX, u32::MAX - 999]);
+    let takes = [draw.delay(), draw.delay(), draw.delay(), draw.delay()];
+    let left = draw.limit();
+    let fatal = draw.pick(&[
+        "never", "never", "before", "hold", "render", "charge", "send",
+    ]);
+    let deadline = match left {
+        Duration::MAX => "no deadline".to_owned(),
+        _ => format!("{left:?} until its deadline"),
+    };
+    let leaving = match fatal {
+        "never" => "stayed".to_owned(),
+        "before" => "had left already".to_owned(),
+        step => format!("was to leave as `{step}` began"),
+    };
+    scene(format!(
+        "A request for seat {seat} had {deadline}, and the customer {leaving}. \
+         The steps hold, render, charge and send needed {takes:?}."
+    ));
+
+    let (mut right, mut right_steps) = (Ok(seat.wrapping_add(1000)), String::new());
+    let (mut now, mut left_at) = (secs(0), (fatal == "before").then_some(secs(0)));
+    for (number, step) in SALE.iter().enumerate() {
+        if *step != "send" && (left_at.is_some() || now >= left) {
+            right = Err(match left_at {
+                Some(at) if at < left => Error::Canceled,
+                _ => Error::DeadlineExceeded,
+            });
+            if number > 0 {
+                right_steps += &format!(", release {seat}");
+            }
+            break;
+        }
+        right_steps += &format!(", {step} {seat}");
+        left_at = left_at.or((fatal == *step).then_some(now));
+        now += takes[number];
+    }
+    let right_steps = right_steps.trim_start_matches(", ");
+    virtual_time_once(async {
+        let (ctx, guard) = Context::background().with_timeout(left);
+        let (ending, steps) = (Error::Canceled, RefCell::default());
+        let office = Office {
+            fatal,
+            ending,
+            guard,
+            takes,
+            steps,
+        };
+        office.reach("before");
+        let result = book(&ctx, &office, seat);
+        let steps = office.steps.take().join(", ");
+        ensure!(
+            steps == right_steps,
+            expected = "[{right_steps}]",
+            got = "[{steps}]",
+            hint = "Before each step up to the charge, is the context done, and nothing but that?",
+        );
+        ensure!(
+            result == right,
+            expected = "{right:?}",
+            got = "{result:?}",
+            hint = "Is it the receipt after a charge, and otherwise the context's own error?",
+        );
+        Ok(())
+    })
 }

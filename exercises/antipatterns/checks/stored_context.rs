@@ -3,14 +3,19 @@ mod answer;
 mod request;
 
 use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use answer::{Connection, Shop};
 use ctxtree::{Context, Error};
-use grader::time::{elapsed, millis, secs, virtual_time};
+use grader::heap::Mark;
+use grader::scenarios::{Draw, When, generated};
+use grader::time::{elapsed, millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, scene};
-use request::{cancelled_after, trace_id, traced};
+use request::{Call, End, cancelled_after, trace_id, traced};
 use tokio::time::sleep;
 
 grader::checks![
@@ -18,42 +23,51 @@ grader::checks![
     each_query_carries_its_own_values,
     requests_share_one_connection,
     query_ends_at_the_earlier_limit,
-    warehouse_is_told_the_limit,
-    connecting_is_not_part_of_the_limit,
-    overlapping_requests_stay_apart,
-    queries_run_at_the_same_time,
     done_request_stops_waiting_to_connect,
-    nothing_of_a_request_is_kept,
+    shop_does_not_grow,
+    generated_scenarios,
 ];
 
 thread_local! {
-    static OPENED: Cell<u32> = const { Cell::new(0) };
-    static BUDGET: Cell<Option<Duration>> = const { Cell::new(None) };
-    static TRACES: RefCell<Vec<Option<u32>>> = const { RefCell::new(Vec::new()) };
+    static OPENING: Cell<Duration> = const { Cell::new(millis(500)) };
+    /// When each connection was ready.
+    static OPENED: RefCell<Vec<Duration>> = const { RefCell::new(Vec::new()) };
+    /// How long the query takes for each trace id.
+    static TAKES: RefCell<Vec<Duration>> = const { RefCell::new(Vec::new()) };
+    static QUERIES: RefCell<Vec<Query>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Opens in 500 ms and counts in 100 ms. An item's stock is the length of its name.
+#[derive(Clone, Copy)]
+struct Query {
+    trace: Option<u32>,
+    at: Duration,
+    budget: Option<Duration>,
+}
+
+/// Unless told otherwise, it opens in 500 ms and counts in 100 ms. An item's stock is the length
+/// of its name.
 struct Warehouse;
 
 impl Connection for Warehouse {
     async fn open() -> Self {
-        sleep(millis(500)).await;
-        OPENED.set(OPENED.get() + 1);
+        sleep(OPENING.get()).await;
+        OPENED.with_borrow_mut(|opened| opened.push(elapsed()));
         Warehouse
     }
 
     async fn count(&self, ctx: &Context, item: &str) -> Result<u32, Error> {
-        TRACES.with_borrow_mut(|traces| traces.push(trace_id(ctx)));
-        BUDGET.set(ctx.remaining());
-        let wait = if item == "lost" { 60_000 } else { 100 };
-        ctx.run(sleep(millis(wait))).await?;
+        let (trace, at, budget) = (trace_id(ctx), elapsed(), ctx.remaining());
+        QUERIES.with_borrow_mut(|queries| queries.push(Query { trace, at, budget }));
+        let usual = millis(if item == "lost" { 60_000 } else { 100 });
+        let told = TAKES.with_borrow(|takes| takes.get(trace? as usize).copied());
+        ctx.run(sleep(told.unwrap_or(usual))).await?;
         Ok(item.len() as u32)
     }
 }
 
 fn new_shop() -> Shop<Warehouse> {
     OPENED.take();
-    TRACES.take();
+    QUERIES.take();
     Shop::new()
 }
 
@@ -75,7 +89,7 @@ async fn three_requests() -> [Result<u32, Error>; 3] {
 
 fn later_requests_are_answered() -> Outcome {
     scene("Three requests came one after another. Each was cancelled once it had been answered.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let answers = three_requests().await;
         ensure!(
             answers == [Ok(3), Ok(6), Ok(4)],
@@ -89,9 +103,9 @@ fn later_requests_are_answered() -> Outcome {
 
 fn each_query_carries_its_own_values() -> Outcome {
     scene("Three requests had the trace ids 1, 2 and 3 in their contexts.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let _ = three_requests().await;
-        let traces = TRACES.take();
+        let traces = Vec::from_iter(QUERIES.take().iter().map(|query| query.trace));
         ensure!(
             traces == [Some(1), Some(2), Some(3)],
             expected = "the warehouse sees [Some(1), Some(2), Some(3)]",
@@ -104,9 +118,9 @@ fn each_query_carries_its_own_values() -> Outcome {
 
 fn requests_share_one_connection() -> Outcome {
     scene("Three requests came one after another.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let _ = three_requests().await;
-        let opened = OPENED.get();
+        let opened = OPENED.take().len();
         ensure!(
             opened == 1,
             expected = "one connection is opened",
@@ -118,7 +132,7 @@ fn requests_share_one_connection() -> Outcome {
 }
 
 fn query_ends_at_the_earlier_limit() -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         let shop = new_shop();
         let _ = serve(&shop, traced(1), "tea").await;
         for (budget, end) in [(millis(700), millis(700)), (secs(30), secs(2))] {
@@ -141,75 +155,9 @@ fn query_ends_at_the_earlier_limit() -> Outcome {
     })
 }
 
-fn warehouse_is_told_the_limit() -> Outcome {
-    scene("A later request had no deadline. The warehouse read the budget of its query.");
-    virtual_time(async || {
-        let _ = three_requests().await;
-        let budget = BUDGET.take();
-        ensure!(
-            budget == Some(secs(2)),
-            expected = "the budget in the query's context is Some(2s)",
-            got = "it was {budget:?}",
-            hint =
-                "Is the limit in the context, or only around the call, where nobody can read it?",
-        );
-        Ok(())
-    })
-}
-
-fn connecting_is_not_part_of_the_limit() -> Outcome {
-    scene("The first request spent 500ms connecting. Then the warehouse did not answer its query.");
-    virtual_time(async || {
-        let result = serve(&new_shop(), traced(1), "lost").await;
-        let at = elapsed();
-        ensure!(
-            result == Err(Error::DeadlineExceeded) && at == millis(2500),
-            expected = "Err(DeadlineExceeded) at 2.5s, when the query has had its 2s",
-            got = "{result:?} at {at:?}",
-            hint = "Does `QUERY_LIMIT` start to count before there is a connection?",
-        );
-        Ok(())
-    })
-}
-
-fn overlapping_requests_stay_apart() -> Outcome {
-    scene("Two requests arrived together. The second one's client left during the queries.");
-    virtual_time(async || {
-        let shop = new_shop();
-        let leaves = cancelled_after(&traced(2), millis(550));
-        let answers = tokio::join!(serve(&shop, traced(1), "tea"), serve(&shop, leaves, "jam"));
-        ensure!(
-            answers == (Ok(3), Err(Error::Canceled)),
-            expected = "(Ok(3), Err(Canceled))",
-            got = "{answers:?}",
-            hint = "With two requests under way, which of them is the current one?",
-        );
-        Ok(())
-    })
-}
-
-fn queries_run_at_the_same_time() -> Outcome {
-    scene("Two requests arrived together. Connecting takes 500ms, and a query 100ms.");
-    virtual_time(async || {
-        let shop = new_shop();
-        let _ = tokio::join!(
-            serve(&shop, traced(1), "tea"),
-            serve(&shop, traced(2), "jam")
-        );
-        let at = elapsed();
-        ensure!(
-            at == millis(600),
-            expected = "both have been answered at 600ms",
-            got = "that took until {at:?}",
-            hint = "Does one request hold a lock during its query, so that the other has to queue?",
-        );
-        Ok(())
-    })
-}
-
 fn done_request_stops_waiting_to_connect() -> Outcome {
     scene("Connecting takes 500ms. The first client left at 200ms, and then a second came.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let shop = new_shop();
         let first = serve(&shop, cancelled_after(&traced(1), millis(200)), "tea").await;
         let at = elapsed();
@@ -224,18 +172,170 @@ fn done_request_stops_waiting_to_connect() -> Outcome {
     })
 }
 
-fn nothing_of_a_request_is_kept() -> Outcome {
-    struct Login;
-    scene("A request had its user's login among its values, and was answered.");
-    virtual_time(async || {
-        let (shop, login) = (new_shop(), Arc::new(Login));
-        let _ = serve(&shop, traced(1).with_value(login.clone()), "tea").await;
+fn shop_does_not_grow() -> Outcome {
+    scene("A shop that had been open for a while answered 50 more requests.");
+    virtual_time_once(async {
+        let (shop, mut mark) = (new_shop(), Mark::now());
+        for id in 0..55 {
+            if id == 5 {
+                mark = Mark::now();
+            }
+            let _ = serve(&shop, traced(id), "tea").await;
+            QUERIES.take();
+        }
+        let held = mark.since().held;
         ensure!(
-            Arc::strong_count(&login) == 1,
-            expected = "the login is freed with the request",
-            got = "the shop still holds it",
-            hint = "A context keeps all its values alive. Is one still in a field?",
+            held < 50,
+            expected = "it holds no more memory than before",
+            got = "it holds {held} bytes more",
+            hint = "What is left of a request after its answer: a guard, a context, a list entry?",
         );
         Ok(())
     })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(40, any_requests)
+}
+
+#[derive(Clone, Copy)]
+struct Visit {
+    arrives: Duration,
+    end: End,
+    takes: Duration,
+}
+
+fn any_requests(draw: &mut Draw) -> Outcome {
+    OPENING.set(draw.delay());
+    TAKES.take();
+    let (mut visits, mut told) = (Vec::new(), format!("Connecting took {:?}.", OPENING.get()));
+    for id in 0..draw.calls() {
+        let (arrives, end, takes) = (draw.late_start(), End::draw(draw), draw.delay());
+        told +=
+            &format!(" Request {id} came at {arrives:?}, and {end}. Its query needed {takes:?}.");
+        TAKES.with_borrow_mut(|all| all.push(takes));
+        visits.push(Visit {
+            arrives,
+            end,
+            takes,
+        });
+    }
+    scene(told);
+    virtual_time_once(async {
+        let (shop, mut verdict) = (new_shop(), Ok(()));
+        let mut requests: Vec<Pin<Box<dyn Future<Output = Outcome>>>> = Vec::new();
+        for (id, &visit) in visits.iter().enumerate() {
+            requests.push(Box::pin(request(&shop, id as u32, visit)));
+        }
+        poll_fn(|cx| {
+            let mut next = 0;
+            while next < requests.len() && verdict.is_ok() {
+                match requests[next].as_mut().poll(cx) {
+                    Poll::Pending => next += 1,
+                    Poll::Ready(outcome) => {
+                        verdict = outcome;
+                        drop(requests.remove(next));
+                    }
+                }
+            }
+            if requests.is_empty() || verdict.is_err() {
+                Poll::Ready(())
+            } else {
+                Poll::Pending
+            }
+        })
+        .await;
+        verdict
+    })
+}
+
+async fn request(shop: &Shop<Warehouse>, id: u32, visit: Visit) -> Outcome {
+    struct Login;
+    sleep(visit.arrives).await;
+    let login = Arc::new(Login);
+    let (ctx, _guard) = visit.end.apply(&traced(id));
+    let result = serve(shop, ctx.with_value(login.clone()), "tea").await;
+    judge(id, visit, result)?;
+    ensure!(
+        Arc::strong_count(&login) == 1,
+        expected = "the values of request {id} are freed once it has been answered",
+        got = "the shop still holds them",
+        hint = "A context keeps all its values alive. Is one still in a field?",
+    );
+    Ok(())
+}
+
+fn judge(
+    id: u32,
+    Visit {
+        arrives,
+        end,
+        takes,
+    }: Visit,
+    result: Result<u32, Error>,
+) -> Outcome {
+    let (now, opened) = (elapsed(), OPENED.with_borrow(Vec::clone));
+    ensure!(
+        opened.len() <= 1,
+        expected = "one connection is opened",
+        got = "they were opened at {opened:?}",
+        hint = "What does a request do while another is connecting, or after a query has failed?",
+    );
+    let ends = arrives.saturating_add(end.time());
+    let ready = opened.first().map_or(Duration::MAX, |at| arrives.max(*at));
+    if ends <= ready && ends != Duration::MAX && (ends < ready || now == ends && result.is_err()) {
+        let error = end.error;
+        ensure!(
+            result == Err(error) && now == ends,
+            expected = "request {id} gives Err({error:?}) at {ends:?}",
+            got = "{result:?} at {now:?}",
+            hint = "Does its own context end its wait, also when another request is connecting?",
+        );
+        return Ok(());
+    }
+    let query = QUERIES.with_borrow(|all| all.iter().find(|it| it.trace == Some(id)).copied());
+    let Some(Query { at, budget, .. }) = query else {
+        grader::fail!(
+            expected = "request {id} makes a query, under a context with its own trace id",
+            got = "there was no such query, and it gave {result:?} at {now:?}",
+            hint = "With several requests under way, whose context does each use? \
+                    Does anything but that context limit the wait for the connection?",
+        );
+    };
+    ensure!(
+        at == ready,
+        expected = "the query of request {id} starts at {ready:?}",
+        got = "it started at {at:?}",
+        hint = "Does one request hold a lock during its query, so that another has to queue?",
+    );
+    let (limit, left) = (secs(2), ends.saturating_sub(at));
+    let wanted = if end.error == Error::Canceled {
+        limit
+    } else {
+        limit.min(left)
+    };
+    ensure!(
+        budget == Some(wanted),
+        expected = "the query of request {id} starts with a budget of Some({wanted:?})",
+        got = "{budget:?}",
+        hint = "Are the request's deadline and `QUERY_LIMIT` both in the query's context, \
+                and does the limit count from the start of the query?",
+    );
+    let call = Call {
+        answer: 3,
+        takes,
+        limit,
+    };
+    let end = End {
+        when: When::At(left),
+        ..end
+    };
+    let ((right, after), took) = (end.first(call), now - at);
+    ensure!(
+        end.allows(call, result, took),
+        expected = "request {id} gives {right:?}, {after:?} into its query",
+        got = "{result:?} after {took:?}",
+        hint = "Does the query end with its own request, and with no other?",
+    );
+    Ok(())
 }

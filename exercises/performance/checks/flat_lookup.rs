@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::{mem, ptr};
 
 use grader::heap::measure;
+use grader::scenarios::{Draw, generated};
 use grader::{Outcome, ensure, scene};
 
 grader::checks![
@@ -22,12 +23,13 @@ grader::checks![
     values_go_with_their_chains,
     dropping_takes_little_stack,
     no_walk_goes_uncounted,
+    generated_scenarios,
 ];
 
 const QUICK_STEPS: usize = 40;
 const ABSENT: u32 = u32::MAX;
 
-type Chain = answer::Chain<Key, u32>;
+type Chain = answer::Chain<Key, Value>;
 
 const _: () = {
     const fn shared_between_threads<T: Send + Sync>() {}
@@ -36,6 +38,26 @@ const _: () = {
 
 thread_local! {
     static STEPS: Cell<usize> = const { Cell::new(0) };
+    /// So many neighbouring keys have the same hash.
+    static KEYS_PER_HASH: Cell<u32> = const { Cell::new(1) };
+    static VALUES_DROPPED: Cell<usize> = const { Cell::new(0) };
+    /// The lowest and the highest place on the stack at which a value was dropped.
+    static STACK: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+}
+
+struct Value(u32);
+
+impl Drop for Value {
+    fn drop(&mut self) {
+        VALUES_DROPPED.set(VALUES_DROPPED.get() + 1);
+        let ((lowest, highest), here) = (STACK.get(), stack_position());
+        STACK.set((lowest.min(here), highest.max(here)));
+    }
+}
+
+fn stack_position() -> usize {
+    let local = 0_u8;
+    ptr::from_ref(std::hint::black_box(&local)).addr()
 }
 
 #[derive(Eq)]
@@ -56,7 +78,7 @@ impl PartialEq for Key {
 
 impl Hash for Key {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u32(self.step());
+        hasher.write_u32(self.step() / KEYS_PER_HASH.get());
     }
 }
 
@@ -68,7 +90,7 @@ impl Clone for Key {
 
 /// Each key's value is the key's own number.
 fn extended(chain: Chain, keys: Range<u32>) -> Chain {
-    keys.fold(chain, |chain, key| chain.with(Key(key), key))
+    keys.fold(chain, |chain, key| chain.with(Key(key), Value(key)))
 }
 
 fn deep(depth: u32) -> Chain {
@@ -103,7 +125,7 @@ fn is_quick(chain: &Chain, key: u32, question: &str) -> Outcome {
 }
 
 fn finds(chain: &Chain, key: u32, wanted: Option<u32>, question: &str) -> Outcome {
-    let found = chain.get(&Key(key)).copied();
+    let found = chain.get(&Key(key)).map(|value| value.0);
     ensure!(
         found == wanted,
         expected = "key {key} gives {wanted:?}",
@@ -119,11 +141,11 @@ fn newest_value_wins() -> Outcome {
             "A chain had {depth} keys. Key 0 was set again, to 777, and 60 more keys followed."
         ));
         let parent = deep(depth);
-        let mut chain = parent.with(Key(0), 777);
+        let mut chain = parent.with(Key(0), Value(777));
         for key in depth..depth + 60 {
             let question = "When two links have the same key, which one is kept?";
             finds(&chain, 0, Some(777), question)?;
-            chain = chain.with(Key(key), key);
+            chain = chain.with(Key(key), Value(key));
         }
         let question = "Is every link either compared or covered by an index?";
         (1..depth + 60).try_for_each(|key| finds(&chain, key, Some(key), question))?;
@@ -140,8 +162,8 @@ fn branches_stay_apart() -> Outcome {
             "A chain of {depth} had two branches, which set key 500 to 111 and 222 and then grew."
         ));
         let parent = searched(depth);
-        let left = extended(parent.with(Key(500), 111), 1000..1040);
-        let right = extended(parent.with(Key(500), 222), 2000..2040);
+        let left = extended(parent.with(Key(500), Value(111)), 1000..1040);
+        let right = extended(parent.with(Key(500), Value(222)), 2000..2040);
         let question = "Does a lookup write to anything that a parent or a sibling will read?";
         let (left, right) = ((&left, Some(111)), (&right, Some(222)));
         for (chain, value) in [left, right, (&parent, None), left] {
@@ -154,27 +176,16 @@ fn branches_stay_apart() -> Outcome {
 }
 
 fn keys_with_one_hash_stay_apart() -> Outcome {
-    #[derive(Clone, PartialEq, Eq)]
-    struct Clashing(u32);
-    impl Hash for Clashing {
-        fn hash<H: Hasher>(&self, hasher: &mut H) {
-            hasher.write_u32(self.0 / 3);
-        }
-    }
+    KEYS_PER_HASH.set(3);
     scene("Keys 0, 1 and 2 had one hash, 3, 4 and 5 another, and so on. Two of each were set.");
     let value = |key: u32| (key % 3 != 2).then_some(key);
-    let stored = (0..150).filter_map(value);
-    let chain = stored.fold(answer::Chain::empty(), |chain, key| {
-        chain.with(Clashing(key), key)
-    });
-    for key in (0..150).chain(0..150) {
-        let (found, wanted) = (chain.get(&Clashing(key)).copied(), value(key));
-        ensure!(
-            found == wanted,
-            expected = "key {key} gives {wanted:?}",
-            got = "{found:?}",
-            hint = "Equal keys have equal hashes. Do equal hashes mean equal keys?",
-        );
+    let mut chain = Chain::empty();
+    for first in 0..50 {
+        chain = extended(chain, 3 * first..3 * first + 2);
+    }
+    let question = "Equal keys have equal hashes. Do equal hashes mean equal keys?";
+    for round in 0..300 {
+        finds(&chain, round % 150, value(round % 150), question)?;
     }
     Ok(())
 }
@@ -237,7 +248,7 @@ fn children_share_the_work() -> Outcome {
         ));
         let (mut chain, mut slow) = (searched(depth), 0);
         for key in depth..depth + 10 {
-            chain = chain.with(Key(key), key);
+            chain = chain.with(Key(key), Value(key));
             slow += usize::from(slow_lookup(&chain, key - depth).is_some());
         }
         ensure!(
@@ -255,7 +266,7 @@ fn adding_stays_cheap() -> Outcome {
     let (mut chain, mut short) = (Chain::empty(), 0);
     for depth in 0..300 {
         STEPS.set(0);
-        let (longer, usage) = measure(|| chain.with(Key(depth), depth));
+        let (longer, usage) = measure(|| chain.with(Key(depth), Value(depth)));
         let (steps, bytes) = (STEPS.get(), usage.bytes);
         if depth < 10 {
             short = short.max(bytes);
@@ -289,33 +300,17 @@ fn values_go_with_their_chains() -> Outcome {
 /// Measures the stack, because whether it overflows can depend on the random order of a map.
 fn dropping_takes_little_stack() -> Outcome {
     const LIMIT_KIB: usize = 32;
-    thread_local! {
-        static TOP: Cell<usize> = const { Cell::new(0) };
-        static FURTHEST: Cell<usize> = const { Cell::new(0) };
-    }
-    fn stack_position() -> usize {
-        let local = 0_u8;
-        ptr::from_ref(std::hint::black_box(&local)).addr()
-    }
-    struct Probe;
-    impl Drop for Probe {
-        fn drop(&mut self) {
-            FURTHEST.set(FURTHEST.get().max(TOP.get().abs_diff(stack_position())));
-        }
-    }
     for (is_searched, history) in [(false, "never searched"), (true, "searched once")] {
         scene(format!("A chain of 8,001 was {history}, and then dropped."));
-        let chain = (0..8001).fold(answer::Chain::empty(), |chain, key| {
-            chain.with(Key(key), Probe)
-        });
+        let chain = deep(8001);
         if is_searched {
             chain.get(&Key(0));
         }
-        TOP.set(stack_position());
-        FURTHEST.set(0);
+        STACK.set((stack_position(), stack_position()));
         drop(chain);
+        let (lowest, highest) = STACK.get();
         ensure!(
-            FURTHEST.get() <= LIMIT_KIB * 1024,
+            highest - lowest <= LIMIT_KIB * 1024,
             expected = "the drop takes at most {LIMIT_KIB} KiB of stack",
             got = "it took more, so a longer chain would overflow the stack",
             hint = "When a link is freed, what frees the one behind it: a loop, or a nested drop?",
@@ -338,4 +333,173 @@ fn no_walk_goes_uncounted() -> Outcome {
     let chain = mem::ManuallyDrop::new(searched(65_537));
     let question = "Does each lookup still go all the way down the chain?";
     (100_000..130_000).try_for_each(|key| is_quick(&chain, key, question))
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(40, any_chains)
+}
+
+/// A chain, and what it should give.
+struct Modelled {
+    chain: Chain,
+    /// The value of each link, oldest first. No two links of a scenario have the same.
+    values: Vec<u32>,
+    is_searched: bool,
+}
+
+fn any_chains(draw: &mut Draw) -> Outcome {
+    VALUES_DROPPED.set(0);
+    let (chain, values) = (Chain::empty(), Vec::new());
+    let mut all = vec![Some(Modelled {
+        chain,
+        values,
+        is_searched: false,
+    })];
+    // The key of each value.
+    let (mut keys, mut told) = (Vec::new(), "Chain 0 was empty.".to_owned());
+    for turn in 0..draw.size(8) {
+        let number = all.len() - 1 - draw.size(all.len() - 1).min(all.len() - 1);
+        let (event, new) = (if turn == 0 { 0 } else { draw.index(8) }, all.len());
+        let Some(old) = &mut all[number] else {
+            continue;
+        };
+        match event {
+            0..3 => {
+                let (count, first) = (1 + draw.number(69) as u32, draw.pick(&[0, 1, 100]));
+                let span = draw.pick(&[count, count, 1, 3]).min(count);
+                told += &format!(
+                    " Chain {new} was chain {number} with {count} more value(s), counting up from {}, \
+                     under the keys {:?} in turn.",
+                    keys.len(),
+                    first..first + span
+                );
+                scene(&told);
+                let (mut newest, mut values) = (None, old.values.clone());
+                for added in 0..count {
+                    let (key, value) = (first + added % span, keys.len() as u32);
+                    newest = Some(
+                        newest
+                            .as_ref()
+                            .unwrap_or(&old.chain)
+                            .with(Key(key), Value(value)),
+                    );
+                    keys.push(key);
+                    values.push(value);
+                }
+                all.push(newest.map(|chain| Modelled {
+                    chain,
+                    values,
+                    is_searched: false,
+                }));
+            }
+            3..6 => {
+                let key = match draw.size(old.values.len()).checked_sub(1) {
+                    Some(link) if link < old.values.len() => keys[old.values[link] as usize],
+                    _ => ABSENT,
+                };
+                told += &format!(" Chain {number} was asked for {}.", name(key));
+                scene(&told);
+                old.look_up(&keys, key)?;
+            }
+            6 => {
+                told += &format!(
+                    " Chain {number} was asked for an absent key. Ten values were added to it, \
+                     with such a lookup after each, and dropped again."
+                );
+                scene(&told);
+                old.look_up(&keys, ABSENT)?;
+                let (mut newest, mut slow) = (None, 0);
+                for key in 1000..1010 {
+                    let longer = newest
+                        .as_ref()
+                        .unwrap_or(&old.chain)
+                        .with(Key(key), Value(0));
+                    slow += usize::from(slow_lookup(newest.insert(longer), ABSENT).is_some());
+                    keys.push(key);
+                }
+                ensure!(
+                    slow <= 2,
+                    expected = "at most 2 of those 10 lookups are slow",
+                    got = "{slow} were",
+                    hint = "Can a child use work that was done for a link a little way behind it?",
+                );
+            }
+            _ => {
+                told += &format!(" Chain {number} was dropped.");
+                scene(&told);
+                all[number] = None;
+            }
+        }
+    }
+    // Newest first, so that each chain is asked after its children have come and gone.
+    while let Some(last) = all.pop() {
+        let Some(mut last) = last else { continue };
+        for key in [ABSENT, 0, 1, 2, 100] {
+            scene(format!(
+                "{told} Then chain {} was asked for {}.",
+                all.len(),
+                name(key)
+            ));
+            last.look_up(&keys, key)?;
+        }
+        told += &format!(" Chain {} was searched and dropped.", all.len());
+        scene(&told);
+        drop(last);
+        let mut is_needed = vec![false; keys.len()];
+        let mut needed = 0;
+        for modelled in &all {
+            for &value in modelled.as_ref().map_or(&[][..], |it| &it.values) {
+                needed += usize::from(!mem::replace(&mut is_needed[value as usize], true));
+            }
+        }
+        let alive = keys.len() - VALUES_DROPPED.get();
+        ensure!(
+            alive <= needed,
+            expected = "only the {needed} value(s) of the other chains are left",
+            got = "{alive} are",
+            hint = "Does a link own anything that is newer than itself, or on another branch?",
+        );
+    }
+    Ok(())
+}
+
+fn name(key: u32) -> String {
+    match key {
+        ABSENT => "an absent key".to_owned(),
+        _ => format!("key {key}"),
+    }
+}
+
+impl Modelled {
+    fn look_up(&mut self, keys: &[u32], key: u32) -> Outcome {
+        let depth = self.values.len();
+        let link = self
+            .values
+            .iter()
+            .rposition(|&value| keys[value as usize] == key);
+        if self.is_searched || depth <= 10 {
+            let question = "This chain is short, or a lookup has been to its oldest link. \
+                            What work is still being done?";
+            is_quick(&self.chain, key, question)?;
+        }
+        STEPS.set(0);
+        let question = "Does the newest link with that key win, in this chain and no other?";
+        finds(
+            &self.chain,
+            key,
+            link.map(|link| self.values[link]),
+            question,
+        )?;
+        if !self.is_searched && link.is_none_or(|link| link == 0) {
+            let (steps, most) = (STEPS.get(), QUICK_STEPS.max(10 * depth));
+            ensure!(
+                steps <= most,
+                expected = "at most {most} steps, in this chain of {depth}",
+                got = "{steps} steps",
+                hint = "How many indexes does this one lookup build, and how many does it need?",
+            );
+            self.is_searched = true;
+        }
+        Ok(())
+    }
 }

@@ -5,6 +5,7 @@ use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 
 use answer::{Locale, Trace, export};
+use grader::scenarios::{Draw, generated};
 use grader::{Outcome, ensure, scene};
 use textbook::{Context, Error};
 
@@ -15,6 +16,7 @@ grader::checks![
     absent_values_are_looked_up_once,
     cancel_stops_the_export,
     deadline_is_reported_as_a_deadline,
+    generated_scenarios,
 ];
 
 struct Counted {
@@ -41,25 +43,28 @@ struct Run {
     lookups: Vec<TypeId>,
 }
 
-/// `ending` gives the number of lines after which the context ends, and its error.
+/// `ending` gives the number of calls of `write` and `log` after which the context ends, and its
+/// error.
 fn run(ctx: &Context, amounts: &[u64], ending: Option<(usize, Error)>) -> Run {
     let counted = Counted {
         inner: ctx.clone(),
         state: Cell::new(Ok(())),
         lookups: RefCell::default(),
     };
-    let end_if_due = |written| {
-        if let Some((_, error)) = ending.filter(|&(after, _)| after == written) {
-            counted.state.set(Err(error));
-        }
+    let calls = Cell::new(0);
+    let end_if_due = || match ending {
+        Some((after, error)) if after == calls.get() => counted.state.set(Err(error)),
+        _ => {}
     };
-    end_if_due(0);
+    end_if_due();
+    let keep = |all: &mut Vec<String>, line| {
+        all.push(line);
+        calls.set(calls.get() + 1);
+        end_if_due();
+    };
     let (mut lines, mut log) = (Vec::new(), Vec::new());
-    let write = |line| {
-        lines.push(line);
-        end_if_due(lines.len());
-    };
-    let result = export(&counted, amounts, write, |line| log.push(line));
+    let write = |line| keep(&mut lines, line);
+    let result = export(&counted, amounts, write, |line| keep(&mut log, line));
     Run {
         result,
         lines,
@@ -127,6 +132,10 @@ fn each_is_looked_up_once(ctx: &Context, question: &str) -> Outcome {
         got = "{written} lines",
         hint = "Does every amount still get its line?",
     );
+    none_is_repeated(&lookups, question)
+}
+
+fn none_is_repeated(lookups: &[TypeId], question: &str) -> Outcome {
     let [locale, trace] = [TypeId::of::<Locale>(), TypeId::of::<Trace>()]
         .map(|key| lookups.iter().filter(|&&asked| asked == key).count());
     ensure!(
@@ -184,5 +193,96 @@ fn deadline_is_reported_as_a_deadline() -> Outcome {
     stops_with(
         Error::DeadlineExceeded,
         "A context can end in two ways. Where does the error that you return come from?",
+    )
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_export)
+}
+
+fn any_export(draw: &mut Draw) -> Outcome {
+    let locale = draw.pick(&[
+        None,
+        Some("de"),
+        Some("fr"),
+        Some("en"),
+        Some("de-CH"),
+        Some(""),
+    ]);
+    let trace = draw.pick(&[None, Some(7), Some(0), Some(u32::MAX)]);
+    let mut amounts = Vec::new();
+    for _ in 0..draw.size(5) {
+        amounts.push(draw.number(u64::MAX));
+    }
+    let per_row = 1 + usize::from(trace.is_some());
+    let (after, error) = (
+        draw.size(per_row * amounts.len()),
+        draw.pick(&[Error::Canceled, Error::DeadlineExceeded]),
+    );
+    let ending = draw.one_in(2).then_some((after, error));
+    let fate = match ending {
+        None => "stayed live".to_owned(),
+        Some(_) => format!("ended with {error:?} after {after} call(s) of `write` and `log`"),
+    };
+    scene(format!(
+        "A request with the locale {locale:?} and the trace {trace:?} exported {amounts:?}. \
+         Its context {fate}."
+    ));
+    let mut ctx = Context::background();
+    if let Some(locale) = locale {
+        ctx = ctx.with_value(Locale(locale));
+    }
+    if let Some(trace) = trace {
+        ctx = ctx.with_value(Trace(trace));
+    }
+    let Run {
+        result,
+        lines,
+        log,
+        lookups,
+    } = run(&ctx, &amounts, ending);
+
+    let rows = ending.map_or(amounts.len(), |_| after.div_ceil(per_row));
+    let mark = if matches!(locale, Some("de" | "fr")) {
+        ','
+    } else {
+        '.'
+    };
+    let (mut right_lines, mut right_log) = (Vec::new(), Vec::new());
+    for (row, cents) in amounts[..rows].iter().enumerate() {
+        right_lines.push(format!("{}{mark}{:02}", cents / 100, cents % 100));
+        if let Some(id) = trace {
+            right_log.push(format!("trace {id}: row {row}"));
+        }
+    }
+    ensure!(
+        lines == right_lines,
+        expected = "the lines {right_lines:?}",
+        got = "{lines:?}",
+        hint = "Is each line as it was before, and is the context asked just before each?",
+    );
+    // A row that was written as the context ended need not be logged.
+    let is_cut = ending.is_some() && after % per_row == 1;
+    ensure!(
+        log == right_log || is_cut && log == right_log[..rows - 1],
+        expected = "the log {right_log:?}",
+        got = "{log:?}",
+        hint = "Is each row that was written still logged, whatever the trace id is?",
+    );
+    let right = if rows < amounts.len() {
+        Err(error)
+    } else {
+        Ok(())
+    };
+    ensure!(
+        // With nothing left to write, it need not notice the end.
+        result == right || ending.is_some() && result == Err(error),
+        expected = "{right:?}",
+        got = "{result:?}",
+        hint = "Is it the context's own error if the export was cut short, and `Ok` if it is live?",
+    );
+    none_is_repeated(
+        &lookups,
+        "Which way through this export asks for a value a second time?",
     )
 }

@@ -4,7 +4,8 @@ mod answer;
 use std::sync::Arc;
 
 use answer::{Request, request, with_locale, with_request};
-use grader::heap::measure;
+use grader::heap::{Mark, measure};
+use grader::scenarios::{Draw, generated};
 use grader::source::Source;
 use grader::{Outcome, bystanders, ensure, keys, scene};
 use textbook::Context;
@@ -15,10 +16,9 @@ grader::checks![
     reading_allocates_nothing,
     locale_changes_for_the_child_only,
     newer_request_shadows_older_locale,
-    parent_is_kept,
     other_modules_cannot_shadow_it,
-    facts_go_with_the_context,
     other_modules_cannot_name_the_key,
+    generated_scenarios,
 ];
 
 /// Requests 1 and 2 differ in every field.
@@ -142,29 +142,6 @@ fn newer_request_shadows_older_locale() -> Outcome {
     Ok(())
 }
 
-fn parent_is_kept() -> Outcome {
-    struct Other;
-    scene("The parent had another module's value, and was cancelled after the facts were added.");
-    let (parent, guard) = Context::background().with_value(Other).with_cancel();
-    let child = with_request(&parent, &sample(1));
-    let derived = [
-        ("with_request", child.clone()),
-        ("with_locale", with_locale(&child, "de")),
-        ("with_locale, with no request", with_locale(&parent, "de")),
-    ];
-    guard.cancel();
-    for (call, ctx) in derived {
-        let (done, found) = (ctx.is_done(), ctx.value::<Other>().is_some());
-        ensure!(
-            done && found,
-            expected = "the context from {call} is done, and has that value",
-            got = "done: {done}, has the value: {found}",
-            hint = "Which context is the new one derived from?",
-        );
-    }
-    Ok(())
-}
-
 fn other_modules_cannot_shadow_it() -> Outcome {
     scene("Under request 1, another module stored request 2 with a plain `with_value`.");
     for (key, ctx) in bystanders!(carrying(&sample(1)), "Request", sample(2)) {
@@ -179,24 +156,149 @@ fn other_modules_cannot_shadow_it() -> Outcome {
     Ok(())
 }
 
-fn facts_go_with_the_context() -> Outcome {
-    scene("A request was stored, its locale was changed, and both contexts were dropped.");
-    let sample = sample(1);
-    let held = measure(|| drop(with_locale(&carrying(&sample), "de")))
-        .1
-        .held;
-    let owners = Arc::strong_count(&sample.tenant) - 1;
-    ensure!(
-        held == 0 && owners == 0,
-        expected = "nothing is left",
-        got = "{held} bytes, and {owners} clone(s) of the tenant",
-        hint = "Who owns the facts, now that no context does?",
-    );
-    Ok(())
-}
-
 fn other_modules_cannot_name_the_key() -> Outcome {
     scene("The author of another module read your file, looking for a type to store.");
     let source = Source::new(include_str!("../one_allocation.rs"));
     keys::are_private(&source, &["Request"])
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_contexts)
+}
+
+/// Another module's value.
+struct Other(usize);
+
+/// A context, and what it should give.
+struct Modelled {
+    ctx: Context,
+    facts: Option<Request>,
+    other: Option<usize>,
+}
+
+fn any_request(draw: &mut Draw) -> Request {
+    match draw.index(4) {
+        0 => sample(1),
+        1 => sample(2),
+        2 => Request {
+            id: 0,
+            trace: 0,
+            span: 0,
+            user: Some(0),
+            tenant: String::new().into(),
+            region: "",
+            locale: "",
+            attempt: 0,
+            ..sample(2)
+        },
+        // It has the id of the first.
+        _ => Request {
+            trace: u128::MAX,
+            span: u64::MAX,
+            client: [0xffff_u16; 8].into(),
+            user: Some(u64::MAX),
+            tenant: "é".repeat(40).into(),
+            attempt: u8::MAX,
+            ..sample(1)
+        },
+    }
+}
+
+fn any_contexts(draw: &mut Draw) -> Outcome {
+    let (ctx, guard) = Context::background().with_value(Other(0)).with_cancel();
+    let (facts, other) = (None, Some(0));
+    let (mut all, mut tenants) = (vec![Modelled { ctx, facts, other }], Vec::new());
+    let mut told = "Context 0 had another module's value, and could be cancelled.".to_owned();
+    for number in 1..=draw.size(7) {
+        let above = number - 1 - draw.size(number - 1).min(number - 1);
+        let parent = &all[above];
+        let (mut facts, mut other) = (parent.facts.clone(), parent.other);
+        told += &format!(" Context {number} was made from {above} ");
+        let (mark, ctx);
+        match draw.index(5) {
+            0 | 1 => {
+                let request = any_request(draw);
+                let Request {
+                    id, span, locale, ..
+                } = request;
+                told +=
+                    &format!("by `with_request`, with id {id}, span {span} and locale {locale:?}.");
+                scene(&told);
+                tenants.push(request.tenant.clone());
+                mark = Mark::now();
+                ctx = with_request(&parent.ctx, &request);
+                facts = Some(request);
+            }
+            2 | 3 => {
+                let locale = draw.pick(&["de", "fr", "en", ""]);
+                told += &format!("by `with_locale`, with {locale:?}.");
+                scene(&told);
+                mark = Mark::now();
+                ctx = with_locale(&parent.ctx, locale);
+                facts = facts.map(|facts| Request { locale, ..facts });
+            }
+            _ => {
+                told += "with a new value of that module's.";
+                scene(&told);
+                mark = Mark::now();
+                (ctx, other) = (parent.ctx.with_value(Other(number)), Some(number));
+            }
+        }
+        let allocations = mark.since().allocations;
+        ensure!(
+            allocations <= 1,
+            expected = "making context {number} takes at most 1 allocation",
+            got = "{allocations} allocations",
+            hint = "What does it allocate besides one link, in this case?",
+        );
+        all.push(Modelled { ctx, facts, other });
+    }
+    for is_cancelled in [false, true] {
+        if is_cancelled {
+            scene(format!("{told} Then context 0 was cancelled."));
+            guard.cancel();
+        }
+        for (number, modelled) in all.iter().enumerate() {
+            agrees(number, modelled, is_cancelled)?;
+        }
+    }
+    scene(told + " Then all but context 0 were dropped.");
+    all.truncate(1);
+    for tenant in &tenants {
+        let clones = Arc::strong_count(tenant) - 1;
+        ensure!(
+            clones == 0,
+            expected = "nothing is left of the requests",
+            got = "{clones} clone(s) of the tenant {tenant:?}",
+            hint = "Who owns the facts, now that no context does?",
+        );
+    }
+    Ok(())
+}
+
+fn agrees(number: usize, modelled: &Modelled, is_cancelled: bool) -> Outcome {
+    let Modelled { ctx, facts, other } = modelled;
+    let mark = Mark::now();
+    let found = request(ctx);
+    let allocations = mark.since().allocations;
+    ensure!(
+        found == *facts,
+        expected = "context {number} gives {facts:?}",
+        got = "{found:?}",
+        hint = "Are they the nearest request's facts, with the nearest locale set below that?",
+    );
+    ensure!(
+        allocations == 0,
+        expected = "reading context {number} takes no allocation",
+        got = "{allocations} allocation(s)",
+        hint = "What does `request` copy in this case, which it could share?",
+    );
+    let (done, kept) = (ctx.is_done(), ctx.value::<Other>().map(|it| it.0) == *other);
+    ensure!(
+        done == is_cancelled && kept,
+        expected = "context {number} ends with context 0, and has the other module's nearest value",
+        got = "done: {done}, has the value: {kept}",
+        hint = "Which context is the new one derived from?",
+    );
+    Ok(())
 }

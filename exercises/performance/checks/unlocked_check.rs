@@ -1,8 +1,11 @@
 #[path = "../unlocked_check.rs"]
 mod answer;
 
+use std::sync::Arc;
+
 use answer::Node;
 use grader::race::{every_order, locks_taken};
+use grader::scenarios::{Draw, generated};
 use grader::source::Source;
 use grader::{Outcome, ensure, scene};
 use textbook::Error;
@@ -17,6 +20,8 @@ grader::checks![
     check_and_cause_agree,
     racing_cancels_have_one_winner,
     racing_child_is_not_missed,
+    other_overlaps,
+    generated_scenarios,
 ];
 
 type Ending = (Error, &'static str);
@@ -100,12 +105,15 @@ fn source() -> Source {
     Source::new(include_str!("../unlocked_check.rs"))
 }
 
-/// Nothing at run time reveals one of std's locks, so this is a rule about imports, like `given`.
+/// Nothing at run time reveals any other lock, so this is a rule about imports, like `given`.
 fn no_lock_goes_uncounted() -> Outcome {
     scene("The file was searched for locks that the checks cannot count.");
     let code = source().words().concat();
     let std_mutex = code.split(';').any(|statement| {
-        let imports = statement.contains("usestd::") && statement.contains("Mutex");
+        let is_foreign = ["usestd::", "usetokio::", "usefutures::"]
+            .iter()
+            .any(|path| statement.contains(path));
+        let imports = is_foreign && statement.contains("Mutex");
         imports || statement.replace("race::Mutex", "").contains("::Mutex")
     });
     let rw_lock = code.contains("RwLock");
@@ -113,7 +121,7 @@ fn no_lock_goes_uncounted() -> Outcome {
     ensure!(
         !std_mutex && !rw_lock,
         expected = "the only lock is the `Mutex` that the file came with",
-        got = "it uses std's `{found}`",
+        got = "it uses a `{found}` from elsewhere",
         hint = "Taking any lock, even to read, writes to shared memory. What can be read without?",
     );
     Ok(())
@@ -259,4 +267,197 @@ fn racing_child_is_not_missed() -> Outcome {
         );
         Ok(())
     })
+}
+
+/// What one thread does to a line of nodes: a root, its child and its grandchild.
+#[derive(Clone, Copy)]
+enum Act {
+    Cancel(usize, Ending),
+    /// It looks at the node, derives a child from it, and looks at that.
+    Derive(usize),
+}
+
+const NAMES: [&str; 3] = ["the root", "its child", "its grandchild"];
+
+impl Act {
+    /// The node that it ended or made, and what it saw before and after.
+    fn on(self, line: &[Arc<Node>; 3]) -> (Arc<Node>, Seen, Seen) {
+        let (node, before) = match self {
+            Act::Cancel(level, ending) => {
+                end(&line[level], ending);
+                (line[level].clone(), LIVE)
+            }
+            Act::Derive(level) => {
+                let before = (line[level].check(), None);
+                (line[level].child(), before)
+            }
+        };
+        let after = look(&node);
+        (node, before, after)
+    }
+
+    fn told(self) -> String {
+        match self {
+            Act::Cancel(level, ending) => format!("cancelled {} with {ending:?}", NAMES[level]),
+            Act::Derive(level) => format!("checked {} and derived a node from it", NAMES[level]),
+        }
+    }
+}
+
+fn other_overlaps() -> Outcome {
+    for (first, second) in [
+        (Act::Cancel(0, LEFT), Act::Cancel(1, LATE)),
+        (Act::Cancel(0, LATE), Act::Derive(1)),
+        (Act::Derive(2), Act::Derive(2)),
+    ] {
+        scene(format!(
+            "A root had a child and a grandchild. One thread {}, while another {}. \
+             Afterwards the root was cancelled, if it was still live.",
+            first.told(),
+            second.told()
+        ));
+        every_order(|race| {
+            let root = Node::root();
+            let child = root.child();
+            let line = [root, child.clone(), child.child()];
+            let work = |act: Act| {
+                let line = line.clone();
+                move || act.on(&line)
+            };
+            let (one, other) = race.run(("first", work(first)), ("second", work(second)))?;
+            if let Act::Derive(_) = first {
+                end(&line[0], LEFT);
+            }
+            let (kept, below) = (look(&line[1]), look(&line[2]));
+            let [in_child, in_grandchild] = [kept, below].map(describe);
+            ensure!(
+                [ended(LEFT), ended(LATE)].contains(&kept) && below == kept,
+                expected = "the child has one cancel's ending, and the grandchild has the same",
+                got = "{in_child} in the child, and {in_grandchild} in the grandchild",
+                hint = "Does an ending from above take the same care as a `cancel` of that node?",
+            );
+            for (act, (node, before, after)) in [(first, one), (second, other)] {
+                let (last, is_new) = (look(&node), matches!(act, Act::Derive(_)));
+                let [right, saw, has] =
+                    [if is_new { kept } else { last }, after, last].map(describe);
+                ensure!(
+                    !is_new || last == kept,
+                    expected = "the new node ends with {right}",
+                    got = "{has}",
+                    hint = "Can a new child be missed, or pushed out, by the other thread?",
+                );
+                ensure!(
+                    after == last || is_new && before == LIVE && after.0.is_ok(),
+                    expected = "a thread that has cancelled a node, or derived it from a done one, \
+                                sees the ending that it keeps: {right}",
+                    got = "it saw {saw}",
+                    hint = "Is there a moment at which only half of an ending is written?",
+                );
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_tree)
+}
+
+/// A node, and what it should give.
+struct Modelled {
+    /// `None` once the check has dropped its handle.
+    node: Option<Arc<Node>>,
+    parent: usize,
+    wanted: Seen,
+}
+
+fn any_tree(draw: &mut Draw) -> Outcome {
+    let root = Node::root();
+    let mut ever = vec![Arc::downgrade(&root)];
+    let mut all = vec![Modelled {
+        node: Some(root),
+        parent: 0,
+        wanted: LIVE,
+    }];
+    let mut told = "Node 0 was a root.".to_owned();
+    for turns_left in (0..2 + draw.size(10)).rev() {
+        // Mostly the newest node, so that trees grow deep. In the end the root is cancelled.
+        let newest = all.len() - 1;
+        let (number, event) = match turns_left {
+            0 => (0, 5),
+            _ => (newest - draw.size(newest).min(newest), draw.index(8)),
+        };
+        let Some(node) = all[number].node.clone() else {
+            continue;
+        };
+        if event < 5 {
+            told += &format!(" Node {} was derived from {number}.", all.len());
+            scene(&told);
+            let (child, wanted) = (node.child(), all[number].wanted);
+            ever.push(Arc::downgrade(&child));
+            all.push(Modelled {
+                node: Some(child),
+                parent: number,
+                wanted,
+            });
+        } else if event == 5 {
+            let ending = (
+                draw.pick(&[LEFT, LATE]).0,
+                draw.pick(&["client left", "too slow", ""]),
+            );
+            told += &format!(" Node {number} was cancelled with {ending:?}.");
+            scene(&told);
+            end(&node, ending);
+            if all[number].wanted == LIVE {
+                all[number].wanted = ended(ending);
+            }
+        } else {
+            told += &format!(" The handle of node {number} was dropped.");
+            scene(&told);
+            all[number].node = None;
+        }
+        drop(node);
+        for number in 0..all.len() {
+            // A parent comes before its children.
+            if all[number].wanted == LIVE {
+                all[number].wanted = all[all[number].parent].wanted;
+            }
+            let Modelled {
+                node: Some(node),
+                wanted,
+                ..
+            } = &all[number]
+            else {
+                continue;
+            };
+            let before = locks_taken();
+            let state = node.check();
+            let (locks, seen) = (locks_taken() - before, (state, node.cause()));
+            ensure!(
+                seen == *wanted,
+                expected = "`check` and `cause` of node {number} give {wanted:?}",
+                got = "{seen:?}",
+                hint =
+                    "Does each node keep the first ending to reach it, from itself or from above?",
+            );
+            ensure!(
+                locks == 0,
+                expected = "`check` of node {number} takes no lock",
+                got = "it took {locks}",
+                hint = "What does `check` need to know here that is kept only inside the mutex?",
+            );
+        }
+    }
+    scene(told + " Then every handle was dropped.");
+    drop(all);
+    for (number, node) in ever.iter().enumerate() {
+        ensure!(
+            node.strong_count() == 0,
+            expected = "every node is freed",
+            got = "node {number} is not",
+            hint = "Do a parent and its child own each other?",
+        );
+    }
+    Ok(())
 }
