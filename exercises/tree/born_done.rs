@@ -6,6 +6,8 @@
 //! a done node is born done, and a done node holds no children.
 //!
 //! Keep this `Mutex`. The checks use it to try each order of the two threads.
+//!
+//! tokio-util's `CancellationToken` is withheld, because it is the tree that you are building.
 
 use std::mem;
 use std::sync::Arc;

@@ -6,6 +6,8 @@
 //! - No wake-up is lost, even if another thread delivers in the middle of a poll.
 //!
 //! This `Mutex` is used like the standard one. It lets the checks choose the order of two threads.
+//!
+//! `oneshot` and `AtomicWaker` are withheld, because they look after the waker for you.
 
 #![allow(dead_code, unused_variables)]
 

@@ -7,6 +7,8 @@
 //! - a chain of any depth can be cancelled on a thread with a small stack;
 //! - such a chain can also be dropped there without being cancelled, which frees all of it;
 //! - all that the earlier versions did still holds. Keep this `Mutex`, for the races.
+//!
+//! tokio-util's `CancellationToken` is withheld, because it is the tree that you are building.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};

@@ -7,6 +7,8 @@
 //! - Nodes can be shared between threads.
 //!
 //! For now, nobody asks a done node for a child.
+//!
+//! tokio-util's `CancellationToken` is withheld, because it is the tree that you are building.
 
 use std::sync::Arc;
 

@@ -8,6 +8,8 @@
 //! - whoever sees that a node is done also finds its cause. Until a cancel reaches it, it has none.
 //!
 //! Keep this `Mutex`, for the races. Leaving the parent is left out here, to keep the file short.
+//!
+//! tokio-util's `CancellationToken` is withheld, because it is the tree that you are building.
 
 use std::mem;
 use std::sync::Arc;

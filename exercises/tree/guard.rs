@@ -9,6 +9,8 @@
 //!
 //! From `Node` you need `root()`, `child()`, `cancel(Error)`, `error() -> Option<Error>` and
 //! `done().await -> Error`.
+//!
+//! tokio-util's `CancellationToken` is withheld, because it comes with the guard that you build.
 
 use textbook::Error;
 

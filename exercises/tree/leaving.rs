@@ -8,6 +8,8 @@
 //! - all that the earlier versions did still holds, including the race with `child`.
 //!
 //! Two cancels never overlap here. That comes in the chapter's last exercise.
+//!
+//! tokio-util's `CancellationToken` is withheld, because it is the tree that you are building.
 
 use std::mem;
 use std::sync::Arc;

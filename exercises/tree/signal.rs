@@ -6,6 +6,8 @@
 //! - A waker may use the signal, so call it with no lock held.
 //! - A `Wait` keeps one waker however often it is polled, and leaves nothing when it is dropped.
 //! - Nothing is allocated until a poll has to return `Pending`.
+//!
+//! `Notify`, `watch` and `CancellationToken` are withheld, because they keep the waiters for you.
 
 #![allow(dead_code, unused_variables)]
 

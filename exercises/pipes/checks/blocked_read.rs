@@ -3,10 +3,11 @@ mod answer;
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
 
 use answer::{Connection, Ended, Session};
+use grader::scenarios::{Draw, generated};
 use grader::threads::{Gate, eventually, join};
 use grader::{Lesson, Outcome, ensure, lesson, scene};
 
@@ -17,6 +18,7 @@ grader::checks![
     stop_is_not_blamed_on_the_peer,
     late_line_is_not_handled,
     stop_before_run_counts,
+    generated_scenarios,
 ];
 
 #[derive(Default)]
@@ -30,11 +32,19 @@ struct Wire {
     /// Whether `shutdown` lets a woken thread run to its end before it returns.
     slow_shutdown: bool,
     run_returned: AtomicBool,
+    /// The session is stopped during the read that finds this many lines left.
+    stop_with_left: Option<usize>,
+    session: Mutex<Weak<Session<Arc<Wire>>>>,
 }
 
 impl Connection for Arc<Wire> {
     fn read_line(&self) -> Option<String> {
-        if self.arrived.lock().unwrap().is_empty() {
+        let left = self.arrived.lock().unwrap().len();
+        if self.stop_with_left == Some(left) {
+            let session = self.session.lock().unwrap().upgrade();
+            session.expect("it is reading").stop();
+        }
+        if left == 0 {
             self.quiet.pass();
         }
         self.arrived.lock().unwrap().pop_front()
@@ -67,6 +77,7 @@ impl Rig {
         wire.arrived.lock().unwrap().extend(lines);
         let wire = Arc::new(wire);
         let session = Arc::new(Session::new(wire.clone()));
+        *wire.session.lock().unwrap() = Arc::downgrade(&session);
         Rig { wire, session }
     }
 
@@ -74,13 +85,9 @@ impl Rig {
     fn start(&self, busy: Option<Gate>) -> JoinHandle<Report> {
         let (wire, session) = (self.wire.clone(), self.session.clone());
         thread::spawn(move || {
-            let mut handled = Vec::new();
-            let ended = session.run(|line| {
-                handled.push(line);
-                busy.iter().for_each(Gate::pass);
-            });
+            let report = run(&session, &|_| busy.iter().for_each(Gate::pass));
             wire.run_returned.store(true, SeqCst);
-            (ended, handled)
+            report
         })
     }
 
@@ -96,6 +103,16 @@ impl Rig {
         );
         finish(running)
     }
+}
+
+/// Handling a line calls `then` with the number of lines so far.
+fn run(session: &Session<Arc<Wire>>, then: &(dyn Fn(usize) + Sync)) -> Report {
+    let mut handled = Vec::new();
+    let ended = session.run(|line| {
+        handled.push(line);
+        then(handled.len());
+    });
+    (ended, handled)
 }
 
 fn finish(running: JoinHandle<Report>) -> Result<Report, Lesson> {
@@ -191,5 +208,75 @@ fn stop_before_run_counts() -> Outcome {
             hint = "A new thread may be slow to start. Does an early `stop` still count?",
         );
     }
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_session)
+}
+
+/// It needs no threads: `stop` is called from inside the read or the handler that it overlaps.
+fn any_session(draw: &mut Draw) -> Outcome {
+    let mut lines = Vec::new();
+    for _ in 0..draw.size(6) {
+        lines.push(draw.pick(&["a", "", " é ", "b\n"]));
+    }
+    let (kind, at, stops) = (draw.index(4), draw.index(lines.len() + 1), draw.calls());
+    let (in_read, in_handler) = (kind == 1, kind == 2 && at > 0);
+    let (when, wanted, wanted_end) = match kind {
+        0 => (
+            "after `run` had returned".to_owned(),
+            &lines[..],
+            Ended::PeerLeft,
+        ),
+        _ if in_read => (
+            format!("during read {}", at + 1),
+            &lines[..at],
+            Ended::Stopped,
+        ),
+        _ if in_handler => (
+            format!("while line {at} was handled"),
+            &lines[..at],
+            Ended::Stopped,
+        ),
+        _ => ("before `run` began".to_owned(), &lines[..0], Ended::Stopped),
+    };
+    let often = ["", " twice", " three times"][if in_read { 0 } else { stops - 1 }];
+    let story = format!("The peer sent {lines:?} and left. `stop` was called{often} {when}.");
+    scene(&story);
+    let wire = Wire {
+        stop_with_left: in_read.then_some(lines.len() - at),
+        ..Wire::default()
+    };
+    wire.quiet.open();
+    let Rig { session, .. } = Rig::new(wire, &lines);
+    let stop_if = |is_time: bool| {
+        for _ in 0..if is_time { stops } else { 0 } {
+            session.stop();
+        }
+    };
+    stop_if(kind != 0 && !in_read && !in_handler);
+    let (ended, handled) = run(&session, &|count| stop_if(in_handler && count == at));
+    ensure!(
+        handled == wanted,
+        expected = "it handles {wanted:?}",
+        got = "it handled {handled:?}",
+        hint = "Is every line that was read before `stop` handed on as it is, and none after?",
+    );
+    ensure!(
+        ended == wanted_end,
+        expected = "{wanted_end:?}",
+        got = "{ended:?}",
+        hint = "When the lines end and `stop` has been called too, which of the two counts?",
+    );
+    scene(story + " Then `run` was called again.");
+    stop_if(kind == 0);
+    let (ended, handled) = run(&session, &|_| ());
+    ensure!(
+        ended == Ended::Stopped && handled.is_empty(),
+        expected = "Stopped, with nothing handled",
+        got = "{ended:?}, after handling {handled:?}",
+        hint = "Does a session stay stopped?",
+    );
     Ok(())
 }

@@ -5,10 +5,12 @@ mod stage;
 use std::pin::pin;
 
 use answer::{either, relay};
-use grader::time::{millis, secs, settle, tasks_left, virtual_time, within};
+use grader::poll::Polled;
+use grader::scenarios::{Draw, generated};
+use grader::time::{millis, secs, settle, tasks_left, virtual_time, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
-use stage::{Ending, after_dropping, holding, read_slowly};
-use tokio::sync::watch;
+use stage::{Ending, MOST_ITEMS, Pipeline, after_dropping, holding, read_slowly};
+use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 
 grader::checks![
@@ -17,13 +19,13 @@ grader::checks![
     kill_ends_a_wait_for_input,
     kill_ends_a_wait_for_room,
     kill_wins_a_tie,
-    either_follows_each_channel,
-    either_leaves_no_task,
+    generated_relays,
+    generated_pairs,
 ];
 
 fn relay_passes_everything_on() -> Outcome {
     scene("Four items came and the input ended. The reader was slow, and there was no kill.");
-    virtual_time(async || {
+    virtual_time_once(async {
         let ((_, input), (output, reader)) = (holding(&[3, 1, 4, 1]), holding(&[]));
         let (_switch, kill) = watch::channel(());
         let items = read_slowly(reader, pin!(relay(input, output, kill))).await;
@@ -45,7 +47,7 @@ enum Event {
 
 /// The input holds `items` and stays open, and nobody reads the output.
 fn returns_at_once(items: &[u32], event: Event, hint: &str) -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         let ((_source, input), (output, reader)) = (holding(items), holding(&[]));
         let (switch, kill) = watch::channel(());
         let relay = pin!(relay(input, output, kill));
@@ -112,51 +114,83 @@ fn kill_wins_a_tie() -> Outcome {
     virtual_time(async || tie(true).await)
 }
 
-fn either_follows_each_channel() -> Outcome {
-    virtual_time(async || {
-        for which in ["first", "second"] {
-            scene(format!("After 250ms, `{which}` was killed."));
-            let ((mut switch, first), (mut other, second)) =
-                (watch::channel(()), watch::channel(()));
-            if which == "second" {
-                std::mem::swap(&mut switch, &mut other);
-            }
-            let mut kill = either(first, second);
-            let wait = async { while kill.changed().await.is_ok() {} };
-            let ending = after_dropping(Box::new(switch), pin!(wait)).await;
-            ensure!(
-                ending == Ending::AtOnce,
-                expected = "a wait on the new channel returns at that moment",
-                got = "{ending}",
-                hint = "Who owns the new switch, and when exactly is it dropped?",
-            );
-        }
-        Ok(())
+fn generated_relays() -> Outcome {
+    generated(100, any_events)
+}
+
+fn any_events(draw: &mut Draw) -> Outcome {
+    let room = 1 + draw.index(2);
+    virtual_time_once(async {
+        let ((source, input), (output, reader)) = (mpsc::channel(MOST_ITEMS), mpsc::channel(room));
+        let (switch, kill) = watch::channel(());
+        let pipeline = Pipeline {
+            stage: Polled::new(relay(input, output, kill)),
+            source: Some(source),
+            reader: Some(reader),
+            switch: Some(Box::new(switch)),
+            passes: |_| true,
+            is_slow: false,
+            also: &|_| Ok(()),
+            story: format!(
+                "`relay` had room for {room} in its output, and had not been polled yet."
+            ),
+        };
+        pipeline.play(draw).await
     })
 }
 
-fn either_leaves_no_task() -> Outcome {
-    scene(
-        "Ten requests each joined their own kill to the server's, then ended. The server ran on.",
-    );
-    virtual_time(async || {
-        let (_server_switch, server) = watch::channel(());
-        let mut joined = Vec::new();
-        for number in 0..10 {
-            let (switch, request) = watch::channel(());
-            joined.push(match number % 2 {
-                0 => either(server.clone(), request),
-                _ => either(request, server.clone()),
-            });
-            settle().await;
-            drop(switch);
+fn generated_pairs() -> Outcome {
+    generated(30, any_pair)
+}
+
+fn any_pair(draw: &mut Draw) -> Outcome {
+    const KILLED: [&str; 3] = ["`first` was", "`second` was", "Both were"];
+    let (which, wait) = (draw.index(3), draw.pick(&[0, 1, 100_000]));
+    let (is_early, are_clones) = (wait == 0 && draw.one_in(2), draw.one_in(6));
+    let (who, wait) = (KILLED[if are_clones { 2 } else { which }], secs(wait));
+    let clones = if are_clones {
+        " They were clones of one channel."
+    } else {
+        ""
+    };
+    scene(match is_early {
+        true => format!("{who} killed before the call to `either`.{clones}"),
+        false => format!("{who} killed {wait:?} after the call to `either`.{clones}"),
+    });
+    virtual_time_once(async {
+        let ((one, first), (other, second)) = (watch::channel(()), watch::channel(()));
+        let second = if are_clones { first.clone() } else { second };
+        let (mut one, mut other) = (Some(one), Some(other));
+        let mut kill_now = || {
+            drop(one.take_if(|_| which != 1 || are_clones));
+            drop(other.take_if(|_| which != 0));
+        };
+        if is_early {
+            kill_now();
         }
+        let kill = either(first, second);
+        if !wait.is_zero() {
+            sleep(wait).await;
+        }
+        ensure!(
+            is_early || kill.has_changed().is_ok(),
+            expected = "the new channel is live until then",
+            got = "it had been killed already",
+            hint = "Who owns the new switch, and what else can make them drop it?",
+        );
+        kill_now();
         let tasks = tasks_left().await;
+        ensure!(
+            kill.has_changed().is_err(),
+            expected = "the new channel is killed at that moment",
+            got = "it was still live",
+            hint = "Does a kill count whenever it comes, and from either side?",
+        );
         ensure!(
             tasks == 0,
             expected = "no task is left",
-            got = "{tasks} tasks were still alive",
-            hint = "What are they waiting for, and when will that happen?",
+            got = "{tasks} still alive",
+            hint = "What is such a task waiting for, and when will that happen?",
         );
         Ok(())
     })

@@ -2,7 +2,7 @@
 mod answer;
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Output, Stdio};
 use std::{env, thread};
 
@@ -14,7 +14,9 @@ grader::checks![
     ends_quietly_when_the_reader_leaves,
     stops_reading_when_the_reader_leaves,
     other_write_errors_are_failures,
-    read_errors_are_failures;
+    read_errors_are_failures,
+    logs_of_any_shape,
+    short_logs_with_nowhere_to_go;
     program = answer::main
 ];
 
@@ -25,12 +27,12 @@ fn long_log() -> String {
     format!("ERROR {:>993}\n", "disk full").repeat(4000)
 }
 
-fn filter(log: String, [stdout, stderr]: [Stdio; 2]) -> Output {
+fn filter(log: Vec<u8>, [stdout, stderr]: [Stdio; 2]) -> Output {
     let mut command = program();
     command.stdin(Stdio::piped()).stdout(stdout).stderr(stderr);
     let mut child = command.spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
-    thread::spawn(move || input.write_all(log.as_bytes()));
+    thread::spawn(move || input.write_all(&log));
     child.wait_with_output().unwrap()
 }
 
@@ -67,7 +69,7 @@ fn prints_the_matching_lines() -> Outcome {
 
 fn goes_on_while_the_reader_stays() -> Outcome {
     scene("The input was 4000 matching lines, and the reader stayed to the end.");
-    let stdout = filter(long_log(), [Stdio::piped(), Stdio::null()]).stdout;
+    let stdout = filter(long_log().into(), [Stdio::piped(), Stdio::null()]).stdout;
     let lines = String::from_utf8_lossy(&stdout).lines().count();
     ensure!(
         lines == 4000,
@@ -147,6 +149,76 @@ fn read_errors_are_failures() -> Outcome {
         expected = "a status other than 0",
         got = "{status}",
         hint = "Can the caller tell a log that could not be read from a log with no errors?",
+    );
+    Ok(())
+}
+
+fn logs_of_any_shape() -> Outcome {
+    let long_line = format!("{}ERROR{}\n", "日".repeat(2730), "é".repeat(40_000));
+    let cases: [(&str, &[u8], &str); 4] = [
+        ("was empty", b"", ""),
+        (
+            "had blank lines, spaces, a repeat and no last newline",
+            b"\n ERROR \n\nERR\nOR\nERRORS\nERRORS\nERROR",
+            " ERROR \nERRORS\nERRORS\nERROR\n",
+        ),
+        (
+            "was one matching line of 88 kB, mostly not ASCII",
+            long_line.as_bytes(),
+            &long_line,
+        ),
+        (
+            "had a line that was not UTF-8, and then a match",
+            b"\xff\nERROR\n",
+            "ERROR\n",
+        ),
+    ];
+    for (shape, log, wanted) in cases {
+        scene(format!("The input {shape}. The reader stayed to the end."));
+        let Output { status, stdout, .. } = filter(log.into(), [Stdio::piped(), Stdio::null()]);
+        let printed = String::from_utf8_lossy(&stdout);
+        let is_complete =
+            printed == wanted || !log.ends_with(b"\n") && format!("{printed}\n") == wanted;
+        // Bytes that are not text may count as a failure to read.
+        let may_fail = str::from_utf8(log).is_err();
+        let (wanted, printed) = (format!("{wanted:?}"), format!("{printed:?}"));
+        ensure!(
+            if status.success() {
+                is_complete
+            } else {
+                may_fail
+            },
+            expected = "{wanted:.60}, unless a read fails and the status says so",
+            got = "{printed:.60} and {status}",
+            hint = "Is every line treated alike? What does it take for the end of the input?",
+        );
+    }
+    Ok(())
+}
+
+/// So short that a buffer holds all of the output until the end.
+fn short_logs_with_nowhere_to_go() -> Outcome {
+    for log in ["ERROR\n", "ERROR"] {
+        scene(format!(
+            "The input was {log:?}, and the reader had left before the start."
+        ));
+        let (_, unread) = io::pipe().unwrap();
+        let Output { status, stderr, .. } = filter(log.into(), [unread.into(), Stdio::piped()]);
+        let stderr = String::from_utf8_lossy(&stderr);
+        ensure!(
+            status.success() && stderr.is_empty(),
+            expected = "exit status: 0, and nothing on standard error",
+            got = "{status}, and {stderr:?}",
+            hint = "Which of its calls can find the pipe broken? Is a flush one of them?",
+        );
+    }
+    scene("The input was \"ERROR\" with no newline, and every write failed, as on a full disk.");
+    let status = filter("ERROR".into(), [unwritable(), Stdio::null()]).status;
+    ensure!(
+        !status.success(),
+        expected = "a status other than 0, since the output was lost",
+        got = "{status}",
+        hint = "Standard output keeps an unfinished line in a buffer. Who hears if that is lost?",
     );
     Ok(())
 }

@@ -6,10 +6,12 @@ use std::cell::{Cell, RefCell};
 use std::pin::{Pin, pin};
 use std::time::Duration;
 
-use grader::time::{millis, secs, virtual_time, within};
+use grader::poll::Polled;
+use grader::scenarios::{Draw, generated};
+use grader::time::{millis, secs, virtual_time, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
-use stage::{Ending, after_dropping, holding, read_slowly};
-use tokio::sync::mpsc::{Receiver, Sender};
+use stage::{Ending, MOST_ITEMS, Pipeline, after_dropping, holding, read_slowly};
+use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::time::sleep;
 
 grader::checks![
@@ -19,9 +21,13 @@ grader::checks![
     notices_while_waiting_for_the_service,
     asks_nothing_after_the_reader_left,
     asks_nothing_after_a_failed_send,
+    generated_scenarios,
 ];
 
-/// Finds the odd orders suspect.
+fn is_suspect(order: u32) -> bool {
+    order % 2 == 1 || order == 0
+}
+
 #[derive(Default)]
 struct Service {
     takes: Duration,
@@ -49,7 +55,7 @@ impl Service {
             if !self.takes.is_zero() {
                 sleep(self.takes).await;
             }
-            order % 2 == 1
+            is_suspect(order)
         }))
     }
 }
@@ -58,7 +64,7 @@ fn passes_on_the_suspect_orders() -> Outcome {
     scene(
         "The orders were 7, 2, 5, 9, 4 and 1, and the odd ones were suspect. The reader was slow.",
     );
-    virtual_time(async || {
+    virtual_time_once(async {
         let ((_, orders), (alerts, reader)) = (holding(&[7, 2, 5, 9, 4, 1]), holding(&[]));
         let service = Service::taking(millis(10));
         let sent = read_slowly(reader, pin!(service.screen(orders, alerts))).await;
@@ -75,7 +81,7 @@ fn passes_on_the_suspect_orders() -> Outcome {
 
 /// The reader leaves after 250ms. The source sends `orders` and then stays quiet.
 fn ends_with_its_reader(orders: &[u32], takes: Duration, hint: &str) -> Outcome {
-    virtual_time(async || {
+    virtual_time_once(async {
         let ((_source, orders), (alerts, reader)) = (holding(orders), holding(&[]));
         let service = Service::taking(takes);
         let ending = after_dropping(Box::new(reader), pin!(service.screen(orders, alerts))).await;
@@ -138,5 +144,48 @@ fn asks_nothing_after_a_failed_send() -> Outcome {
             hint = "`select!` gets its turn only when a branch waits. What did `send` return?",
         );
         Ok(())
+    })
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_events)
+}
+
+fn any_events(draw: &mut Draw) -> Outcome {
+    let (room, takes) = (
+        1 + draw.index(2),
+        draw.pick(&[secs(0), millis(1), secs(90)]),
+    );
+    let (service, asked_in_time) = (Service::taking(takes), Cell::new(0));
+    let asks_nothing_late = |has_left: bool| {
+        let asked = service.asked.borrow();
+        if !has_left {
+            asked_in_time.set(asked.len());
+        }
+        let late = &asked[asked_in_time.get()..];
+        ensure!(
+            late.is_empty(),
+            expected = "the service is asked nothing once the reader has left",
+            got = "it was asked about {late:?}",
+            hint = "When it wakes to find an order and the news, which is looked at first?",
+        );
+        Ok(())
+    };
+    virtual_time_once(async {
+        let ((source, orders), (alerts, reader)) = (channel(MOST_ITEMS), channel(room));
+        let pipeline = Pipeline {
+            stage: Polled::new(service.screen(orders, alerts)),
+            source: Some(source),
+            reader: Some(reader),
+            switch: None,
+            passes: is_suspect,
+            is_slow: !takes.is_zero(),
+            also: &asks_nothing_late,
+            story: format!(
+                "The service took {takes:?}, and found 0 and the odd orders suspect. `screen` had \
+                 room for {room} in its output, and had not been polled yet."
+            ),
+        };
+        pipeline.play(draw).await
     })
 }

@@ -1,8 +1,9 @@
 #[path = "../thread_pipeline.rs"]
 mod answer;
 
-use std::sync::mpsc::sync_channel;
-use std::thread::{self, ThreadId};
+use std::iter;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::{self, JoinHandle};
 
 use answer::{cat, grep, search};
 use grader::threads::join;
@@ -13,7 +14,8 @@ grader::checks![
     cat_stops_at_a_failed_send,
     grep_stops_at_a_failed_send,
     search_leaves_the_rest_unread,
-    cat_has_its_own_thread,
+    stages_pass_on_any_line,
+    logs_of_any_size,
 ];
 
 /// Long enough to fill the channels, and finite, so that an answer that reads it all still ends.
@@ -25,6 +27,9 @@ fn line(number: usize) -> String {
     format!("{number} {level}")
 }
 
+/// One type for every log, so that the answer is compiled once.
+type Log<'a> = &'a mut (dyn Iterator<Item = String> + Send);
+
 struct Run {
     found: Vec<String>,
     read: usize,
@@ -33,15 +38,20 @@ struct Run {
 
 fn run(length: usize, word: &'static str, wanted: usize) -> Result<Run, Lesson> {
     scene(format!(
-        "`search` wanted {wanted} lines with {word:?} from a log of {length}."
+        "`search` was asked for up to {wanted} of the lines with {word:?} in a log of {length}."
     ));
     let searching = thread::spawn(move || {
-        let mut readers: Vec<ThreadId> = Vec::new();
-        let log = (0..length).inspect(|_| readers.push(thread::current().id()));
+        let (caller, mut read, mut read_by_caller) = (thread::current().id(), 0, false);
+        let log: Log = &mut iter::from_fn(|| {
+            read_by_caller |= thread::current().id() == caller;
+            read += 1;
+            (read <= length).then(|| line(read - 1))
+        });
+        let found = search(log, word, wanted);
         Run {
-            found: search(log.map(line), word, wanted),
-            read: readers.len(),
-            read_by_caller: readers.contains(&thread::current().id()),
+            found,
+            read: read.min(length),
+            read_by_caller,
         }
     });
     let Some(run) = join(searching) else {
@@ -62,31 +72,53 @@ fn finds_the_first_matches() -> Outcome {
         (30, "ERROR", 0),
         (LONG, "199", 1),
     ] {
-        let found = run(length, word, wanted)?.found;
-        let matches = (0..length).map(line).filter(|line| line.contains(word));
-        let first = Vec::from_iter(matches.take(wanted));
+        expect_matches(length, word, wanted)?;
+    }
+    Ok(())
+}
+
+fn expect_matches(length: usize, word: &'static str, wanted: usize) -> Result<Run, Lesson> {
+    let (run, mut first) = (run(length, word, wanted)?, Vec::new());
+    for number in 0..length {
+        if first.len() < wanted && line(number).contains(word) {
+            first.push(line(number));
+        }
+    }
+    let found = &run.found;
+    ensure!(
+        *found == first,
+        expected = "{first:?}",
+        got = "{found:?}",
+        hint = "While its reader is there, does each stage pass on all that it should?",
+    );
+    Ok(run)
+}
+
+fn cat_stops_at_a_failed_send() -> Outcome {
+    for failing in [1, 2, 7] {
+        scene(format!(
+            "`cat` had a log of {LONG} lines. Its receiver was dropped as it read line {failing}."
+        ));
+        let (output, receiver) = sync_channel(LONG);
+        let (mut receiver, mut read) = (Some(receiver), 0);
+        let log: Log = &mut iter::from_fn(|| {
+            read += 1;
+            receiver.take_if(|_| read == failing);
+            (read <= LONG).then(|| line(read))
+        });
+        cat(log, output);
         ensure!(
-            found == first,
-            expected = "{first:?}",
-            got = "{found:?}",
-            hint = "While its reader is there, does each stage pass on all that it should?",
+            read == failing,
+            expected = "it fails to send that line, and returns",
+            got = "it asked the log for {read} lines",
+            hint = "What is `send` trying to tell it?",
         );
     }
     Ok(())
 }
 
-fn cat_stops_at_a_failed_send() -> Outcome {
-    scene("`cat` was given a log of 200 lines, and a channel whose receiver had been dropped.");
-    let (output, _) = sync_channel(4);
-    let mut read = 0;
-    cat((0..LONG).inspect(|_| read += 1).map(line), output);
-    ensure!(
-        read <= 1,
-        expected = "it reads one line, fails to send it and returns",
-        got = "it read {read} lines",
-        hint = "What is `send` trying to tell it?",
-    );
-    Ok(())
+fn start_grep(input: Receiver<String>, output: SyncSender<String>) -> JoinHandle<()> {
+    thread::spawn(|| grep("ERROR", input, output))
 }
 
 fn grep_stops_at_a_failed_send() -> Outcome {
@@ -94,7 +126,7 @@ fn grep_stops_at_a_failed_send() -> Outcome {
     let (to_grep, input) = sync_channel(4);
     let (output, _) = sync_channel(4);
     to_grep.send(line(0)).unwrap();
-    let grepping = thread::spawn(|| grep("ERROR", input, output));
+    let grepping = start_grep(input, output);
     // Each send waits for room, so this ends as soon as `grep` has returned or taken them all.
     let told = (1..LONG).any(|number| to_grep.send(line(number)).is_err());
     drop(to_grep);
@@ -103,6 +135,15 @@ fn grep_stops_at_a_failed_send() -> Outcome {
         expected = "it returns, so that sends to it fail in their turn",
         got = "it went on taking lines",
         hint = "As long as `grep` reads, how can `cat` know that nobody wants the result?",
+    );
+    scene("`grep` had one match to send and no reader. Its input stayed open, and was silent.");
+    let ((to_grep, input), (output, _)) = (sync_channel(4), sync_channel(4));
+    to_grep.send(line(0)).unwrap();
+    ensure!(
+        join(start_grep(input, output)).is_some(),
+        expected = "it returns",
+        got = "it was still waiting",
+        hint = "After the first send has failed, what is there to wait for?",
     );
     Ok(())
 }
@@ -118,12 +159,63 @@ fn search_leaves_the_rest_unread() -> Outcome {
     Ok(())
 }
 
-fn cat_has_its_own_thread() -> Outcome {
-    ensure!(
-        !run(7, "ERROR", 2)?.read_by_caller,
-        expected = "the log is read on another thread",
-        got = "it was read on the thread that called `search`",
-        hint = "Is it still a pipeline?",
-    );
+fn stages_pass_on_any_line() -> Outcome {
+    const LINES: [&str; 7] = ["", "a", "a", "A", " éa ", "b", "aa"];
+    for (word, wanted) in [
+        ("a", &["a", "a", " éa ", "aa"][..]),
+        ("", &LINES),
+        ("c", &[]),
+    ] {
+        scene(format!(
+            "`cat` sent {LINES:?} to `grep`, which looked for {word:?}."
+        ));
+        let ((to_grep, input), (output, matches)) = (sync_channel(LONG), sync_channel(LONG));
+        let mut lines = LINES.iter();
+        let log: Log = &mut iter::from_fn(|| Some(lines.next()?.to_string()));
+        cat(log, to_grep);
+        grep(word, input, output);
+        let mut found = Vec::new();
+        while let Ok(line) = matches.try_recv() {
+            found.push(line);
+        }
+        ensure!(
+            found == wanted,
+            expected = "{wanted:?}",
+            got = "{found:?}",
+            hint = "Is every line treated alike, and passed on as it is?",
+        );
+    }
+    Ok(())
+}
+
+fn logs_of_any_size() -> Outcome {
+    // The last number is how far into the log the last wanted match is.
+    for (length, word, wanted, needed) in [
+        (0, "ERROR", 1, 0),
+        (1, "ERROR", 1, 1),
+        (30, "FATAL", 1, 30),
+        (LONG, "WARN", usize::MAX, LONG),
+        (1000, "ERROR", 0, 0),
+        (1000, "ERROR", 1, 1),
+        (1000, "", 150, 150),
+    ] {
+        let Run {
+            read,
+            read_by_caller,
+            ..
+        } = expect_matches(length, word, wanted)?;
+        ensure!(
+            read <= needed + 100,
+            expected = "it reads no more than 100 lines past the {needed} that it needs",
+            got = "it read {read} lines",
+            hint = "How many lines can wait in the channels? When does `grep` hear of the end?",
+        );
+        ensure!(
+            !read_by_caller,
+            expected = "the log is read on another thread",
+            got = "it was read on the thread that called `search`",
+            hint = "Is it a pipeline for every input?",
+        );
+    }
     Ok(())
 }

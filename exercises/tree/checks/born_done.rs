@@ -1,28 +1,30 @@
 #[path = "../born_done.rs"]
 mod answer;
 mod family;
+mod history;
+mod model;
 
 use std::sync::Arc;
 
 use answer::Node;
 use family::{
-    cancel_reaches_every_descendant, done_parent_lets_its_children_go,
-    dropped_handle_changes_nothing, late_child_is_born_done, parent_and_siblings_are_spared,
-    racing_child_is_never_missed, waiting_descendant_is_woken,
+    cancel_reaches_every_descendant, done_parent_lets_its_children_go, late_child_is_born_done,
+    racing_child_is_never_missed, racing_siblings_both_join,
 };
 use grader::race::every_order;
+use grader::scenarios::generated;
 use grader::{Outcome, ensure, scene};
+use history::{Version, any_history};
 
 grader::checks![
     cancel_reaches_every_descendant,
-    parent_and_siblings_are_spared,
-    waiting_descendant_is_woken,
-    dropped_handle_changes_nothing,
     done_parent_lets_its_children_go,
     late_child_is_born_done,
     late_child_is_not_kept,
     racing_child_is_never_missed,
     racing_child_is_not_kept,
+    racing_siblings_both_join,
+    generated_scenarios,
 ];
 
 fn late_child_is_not_kept() -> Outcome {
@@ -58,4 +60,12 @@ fn racing_child_is_not_kept() -> Outcome {
         );
         Ok(())
     })
+}
+
+fn generated_scenarios() -> Outcome {
+    const VERSION: Version = Version {
+        takes_late_children: true,
+        leaves_its_parent: false,
+    };
+    generated(100, |draw| any_history(draw, &VERSION))
 }

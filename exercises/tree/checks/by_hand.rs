@@ -8,6 +8,7 @@ use std::task::Poll;
 use answer::Mailbox;
 use grader::poll::Polled;
 use grader::race::every_order;
+use grader::scenarios::{Draw, generated};
 use grader::{Outcome, ensure, scene};
 
 grader::checks![
@@ -16,6 +17,7 @@ grader::checks![
     delivery_wakes_the_task,
     latest_task_is_woken,
     no_wake_up_is_lost,
+    generated_scenarios,
 ];
 
 fn expect_letter(receive: &mut Polled<String>, letter: &str) -> Outcome {
@@ -91,12 +93,80 @@ fn latest_task_is_woken() -> Outcome {
 }
 
 fn no_wake_up_is_lost() -> Outcome {
-    scene("One thread polled while another delivered.");
-    every_order(|race| {
-        let mailbox = Arc::new(Mailbox::default());
-        let sender = mailbox.clone();
-        let receive = async move { mailbox.receive().await };
-        let deliver = move || sender.deliver("racing".into());
-        wake_race::poll_against(race, receive, ("deliver", deliver))
-    })
+    for (is_second, before) in [(false, ""), (true, " Another task had polled it before.")] {
+        scene(format!(
+            "One thread polled the future while another delivered.{before}"
+        ));
+        every_order(|race| {
+            let mailbox = Arc::new(Mailbox::default());
+            let sender = mailbox.clone();
+            let receive = async move { mailbox.receive().await };
+            let deliver = move || sender.deliver("racing".into());
+            wake_race::poll_against(race, is_second, receive, ("deliver", deliver))
+        })?;
+    }
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_wait)
+}
+
+fn any_wait(draw: &mut Draw) -> Outcome {
+    let (mailbox, letter) = (Mailbox::default(), draw.text(4));
+    let mut story = "A task called `receive`.".to_owned();
+    let mut tell = |step: &str| {
+        story += step;
+        scene(&story);
+    };
+    let mut receive = Polled::new(mailbox.receive());
+    let (mut earlier_tasks, mut is_waiting) = (Vec::new(), false);
+    for _ in 0..draw.size(10) {
+        match draw.index(4) {
+            0 | 1 => tell(" It polled."),
+            2 => {
+                tell(" The future moved to a new task, which polled.");
+                earlier_tasks.push(receive.move_to_new_task());
+            }
+            _ => {
+                tell(" The future was dropped, and a new task called `receive`.");
+                earlier_tasks.push(receive.cancel());
+                (receive, is_waiting) = (Polled::new(mailbox.receive()), false);
+                continue;
+            }
+        }
+        let got = receive.poll();
+        is_waiting = true;
+        let (mut wakes, mut held) = (receive.task().wakes(), receive.task().wakers_held());
+        for task in &earlier_tasks {
+            (wakes, held) = (wakes + task.wakes(), held + task.wakers_held());
+        }
+        ensure!(
+            got.is_pending() && wakes == 0,
+            expected = "Pending, and no task is woken",
+            got = "{got:?}, and {wakes} wake-ups",
+            hint = "What is the only event that should end the wait, or wake a task?",
+        );
+        ensure!(
+            // The future may keep a copy of the mailbox's.
+            held <= 2,
+            expected = "wakers do not pile up",
+            got = "{held} are kept",
+            hint = "What use is the waker of an earlier poll?",
+        );
+    }
+    tell(&format!(" The letter {letter:?} was delivered."));
+    mailbox.deliver(letter.clone());
+    ensure!(
+        !is_waiting || receive.task().wakes() > 0,
+        expected = "the task that polled last is woken",
+        got = "it was left asleep",
+        hint = "Whose waker is in the mailbox by then?",
+    );
+    for _ in 0..draw.size(2) {
+        tell(" The future was dropped, and `receive` was called again.");
+        drop(receive);
+        receive = Polled::new(mailbox.receive());
+    }
+    expect_letter(&mut receive, &letter)
 }

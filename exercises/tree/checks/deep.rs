@@ -1,25 +1,25 @@
 #[path = "../deep.rs"]
 mod answer;
 mod family;
+mod history;
+mod model;
 
 use std::sync::Arc;
 use std::thread;
 
 use answer::Node;
 use family::{
-    cancel_reaches_every_descendant, cancelled_child_leaves_its_parent,
-    done_parent_lets_its_children_go, dropped_handle_changes_nothing, late_child_is_born_done,
-    parent_and_siblings_are_spared, racing_child_is_never_missed, waiting_descendant_is_woken,
+    Call, cancel_reaches_every_descendant, cancelled_child_leaves_its_parent,
+    done_parent_lets_its_children_go, late_child_is_born_done, race, racing_child_is_never_missed,
+    racing_siblings_both_join, requests_leave_nothing_behind,
 };
 use grader::heap::measure;
-use grader::race::every_order;
+use grader::scenarios::generated;
 use grader::{Outcome, ensure, scene};
+use history::{Version, any_history};
 
 grader::checks![
     cancel_reaches_every_descendant,
-    parent_and_siblings_are_spared,
-    waiting_descendant_is_woken,
-    dropped_handle_changes_nothing,
     done_parent_lets_its_children_go,
     late_child_is_born_done,
     racing_child_is_never_missed,
@@ -28,6 +28,9 @@ grader::checks![
     deep_chain_is_cancelled,
     deep_chain_is_dropped,
     held_node_outlives_its_ancestors,
+    racing_siblings_both_join,
+    requests_leave_nothing_behind,
+    generated_scenarios,
 ];
 
 /// Leaves about 30 bytes of stack for each level, which no recursion fits in.
@@ -39,33 +42,29 @@ fn on_a_small_stack(check: fn() -> Outcome) -> Outcome {
     thread.unwrap().join().unwrap()
 }
 
+/// Every fourth node has a second child, so that following only children is not enough.
 fn leaf_below(root: &Arc<Node>) -> Arc<Node> {
-    (0..DEPTH).fold(root.clone(), |node, _| node.child())
+    let mut node = root.clone();
+    for level in 0..DEPTH {
+        if level % 4 == 0 {
+            node.child();
+        }
+        node = node.child();
+    }
+    node
 }
 
 fn two_cancels_never_deadlock() -> Outcome {
-    scene("One thread cancelled a server while another cancelled one of its requests.");
-    every_order(|race| {
-        let server = Node::root();
-        let request = server.child();
-        let query = request.child();
-        let (upper, lower) = (server.clone(), request.clone());
-        race.run(
-            ("server", move || upper.cancel()),
-            ("request", move || lower.cancel()),
-        )?;
-        ensure!(
-            query.is_done(),
-            expected = "the request's child is done",
-            got = "it is live",
-            hint = "Did each thread leave that child to the other?",
-        );
-        Ok(())
-    })
+    let hint = "Did each thread leave that node to the other?";
+    race(3, [Call::Cancel(0), Call::Cancel(1)], hint)?;
+    race(3, [Call::Cancel(0), Call::Cancel(2)], hint)
 }
 
 fn deep_chain_is_cancelled() -> Outcome {
-    scene("The root of a chain of 4,000 nodes was cancelled, on a stack of 128 KiB.");
+    scene(
+        "The root of a chain of 4,000 nodes, some with a second child, was cancelled, on a \
+         stack of 128 KiB.",
+    );
     on_a_small_stack(|| {
         let root = Node::root();
         let leaf = leaf_below(&root);
@@ -81,7 +80,10 @@ fn deep_chain_is_cancelled() -> Outcome {
 }
 
 fn deep_chain_is_dropped() -> Outcome {
-    scene("A chain of 4,000 nodes was dropped without a cancel, on a stack of 128 KiB.");
+    scene(
+        "A chain of 4,000 nodes, some with a second child, was dropped without a cancel, on a \
+         stack of 128 KiB.",
+    );
     on_a_small_stack(|| {
         let held = measure(|| drop(leaf_below(&Node::root()))).1.held;
         ensure!(
@@ -114,4 +116,12 @@ fn held_node_outlives_its_ancestors() -> Outcome {
         hint = "May a drop take the children of a node that somebody else still holds?",
     );
     Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    const VERSION: Version = Version {
+        takes_late_children: true,
+        leaves_its_parent: true,
+    };
+    generated(100, |draw| any_history(draw, &VERSION))
 }

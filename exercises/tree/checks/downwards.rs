@@ -1,6 +1,8 @@
 #[path = "../downwards.rs"]
 mod answer;
 mod family;
+mod history;
+mod model;
 
 use std::thread;
 
@@ -9,7 +11,9 @@ use family::{
     cancel_reaches_every_descendant, done_parent_lets_its_children_go,
     dropped_handle_changes_nothing, parent_and_siblings_are_spared, waiting_descendant_is_woken,
 };
+use grader::scenarios::generated;
 use grader::{Outcome, ensure, scene};
+use history::{Version, any_history};
 
 grader::checks![
     cancel_reaches_every_descendant,
@@ -18,6 +22,7 @@ grader::checks![
     dropped_handle_changes_nothing,
     done_parent_lets_its_children_go,
     another_thread_can_cancel,
+    generated_scenarios,
 ];
 
 fn another_thread_can_cancel() -> Outcome {
@@ -32,4 +37,12 @@ fn another_thread_can_cancel() -> Outcome {
         hint = "Where are the children kept?",
     );
     Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    const VERSION: Version = Version {
+        takes_late_children: false,
+        leaves_its_parent: false,
+    };
+    generated(100, |draw| any_history(draw, &VERSION))
 }

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use grader::heap::measure;
 use grader::poll::Polled;
 use grader::race::every_order;
 use grader::{Outcome, ensure, scene};
@@ -26,9 +27,17 @@ fn has_ended(node: &Arc<Node>) -> bool {
     node.is_done() && Polled::new(node.done()).poll().is_ready()
 }
 
+pub fn growth(work: &mut dyn FnMut()) -> isize {
+    measure(work).1.held
+}
+
 fn expect_done(nodes: &[Arc<Node>], expected: &[&str], hint: &str) -> Outcome {
-    let done = NAMES.iter().zip(nodes).filter(|(_, node)| node.is_done());
-    let done = Vec::from_iter(done.map(|(name, _)| *name));
+    let mut done = Vec::new();
+    for (at, node) in nodes.iter().enumerate() {
+        if node.is_done() {
+            done.push(NAMES[at]);
+        }
+    }
     ensure!(
         done == expected,
         expected = "done: {expected:?}",
@@ -117,6 +126,21 @@ pub fn done_parent_lets_its_children_go() -> Outcome {
         got = "it is still in memory",
         hint = "What more will a done parent ever have to tell its children?",
     );
+    scene("A parent of 100 was cancelled and kept. No handle to a child was left.");
+    let parent = Node::root();
+    let held = growth(&mut || {
+        for _ in 0..100 {
+            parent.child();
+        }
+        parent.cancel();
+    });
+    ensure!(
+        // An emptied list may keep its capacity.
+        held < 100 * size_of::<Node>().cast_signed(),
+        expected = "the children's memory is freed",
+        got = "{held} bytes are still in use",
+        hint = "Does it still list them? Even a dead `Weak` holds on to memory.",
+    );
     Ok(())
 }
 
@@ -133,23 +157,81 @@ pub fn late_child_is_born_done() -> Outcome {
     Ok(())
 }
 
-pub fn racing_child_is_never_missed() -> Outcome {
-    scene("One thread asked a node for a child while another cancelled that node.");
+/// What one of two threads does to a node of the chain `server`, `request`, `query`.
+#[derive(Clone, Copy)]
+pub enum Call {
+    Child(usize),
+    Cancel(usize),
+}
+
+const CHAIN: [&str; 3] = ["server", "request", "query"];
+
+/// Tries each order of two calls on a chain of `length` nodes.
+pub fn race(length: usize, calls: [Call; 2], hint: &str) -> Outcome {
+    let describe = |call| match call {
+        Call::Child(at) => format!("asked the {} for a child", CHAIN[at]),
+        Call::Cancel(at) => format!("cancelled the {}", CHAIN[at]),
+    };
+    let (first, second) = (describe(calls[0]), describe(calls[1]));
+    let tree = [
+        "A server had no children",
+        "A server had a request",
+        "A server had a request, which had a query",
+    ][length - 1];
+    let is_left_live = !matches!(calls, [Call::Cancel(0), _] | [_, Call::Cancel(0)]);
+    let then = if is_left_live {
+        " Then the server was cancelled."
+    } else {
+        ""
+    };
+    scene(format!(
+        "{tree}. Thread A {first} while thread B {second}.{then}"
+    ));
     every_order(|race| {
-        let parent = Node::root();
-        let (deriver, canceller) = (parent.clone(), parent.clone());
-        let (child, ()) = race.run(
-            ("child", move || deriver.child()),
-            ("cancel", move || canceller.cancel()),
-        )?;
-        ensure!(
-            has_ended(&child),
-            expected = "afterwards the child is done, for `is_done` and for `done().await`",
-            got = "it is live under a done parent, for ever",
-            hint = "Can `child` see a live parent, and yet join after the children were taken?",
-        );
+        let mut nodes = vec![Node::root()];
+        for at in 1..length {
+            nodes.push(nodes[at - 1].child());
+        }
+        let work = |call: Call| {
+            let (Call::Child(at) | Call::Cancel(at)) = call;
+            let node = nodes[at].clone();
+            move || match call {
+                Call::Child(_) => node.child(),
+                Call::Cancel(_) => {
+                    node.cancel();
+                    node
+                }
+            }
+        };
+        let (of_a, of_b) = race.run(("A", work(calls[0])), ("B", work(calls[1])))?;
+        if is_left_live {
+            nodes[0].cancel();
+        }
+        nodes.push(of_a);
+        nodes.push(of_b);
+        for (at, node) in nodes.iter().enumerate() {
+            let name = if at < length { CHAIN[at] } else { "new child" };
+            ensure!(
+                has_ended(node),
+                expected = "the {name} is done, for `is_done` and for `done().await`",
+                got = "it is live under a done parent, for ever",
+                hint = "{hint}",
+            );
+        }
         Ok(())
     })
+}
+
+pub fn racing_child_is_never_missed() -> Outcome {
+    let hint = "Can `child` see a live parent, and yet join after the children were taken?";
+    race(1, [Call::Child(0), Call::Cancel(0)], hint)?;
+    race(2, [Call::Child(1), Call::Cancel(0)], hint)
+}
+
+pub fn racing_siblings_both_join() -> Outcome {
+    let hint = "Can one thread's change to the children undo the other's, or take the same key?";
+    race(1, [Call::Child(0), Call::Child(0)], hint)?;
+    race(2, [Call::Child(0), Call::Cancel(1)], hint)
 }
 
 pub fn cancelled_child_leaves_its_parent() -> Outcome {
@@ -165,5 +247,35 @@ pub fn cancelled_child_leaves_its_parent() -> Outcome {
         got = "it is still in memory",
         hint = "Who else holds an `Arc` of it, and how would they hear that it is done?",
     );
+    Ok(())
+}
+
+pub fn requests_leave_nothing_behind() -> Outcome {
+    for (overlap, state) in [(1, "live"), (3, "live"), (1, "done")] {
+        scene(format!(
+            "400 requests came and went under a {state} server, {overlap} at a time. The oldest \
+             was always the next to be cancelled."
+        ));
+        let (server, mut requests) = (Node::root(), Vec::new());
+        if state == "done" {
+            server.cancel();
+        }
+        let mut serve = || {
+            for _ in 0..400 {
+                requests.push(server.child());
+                if requests.len() == overlap {
+                    requests.remove(0).cancel();
+                }
+            }
+        };
+        let held = growth(&mut serve);
+        ensure!(
+            // Room for the last few requests, and for a map's first block.
+            held < 2000,
+            expected = "the server does not grow with each request",
+            got = "it grew by {held} bytes",
+            hint = "The child is gone, but is its entry? Even a dead `Weak` holds on to memory.",
+        );
+    }
     Ok(())
 }

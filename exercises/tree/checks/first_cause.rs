@@ -1,9 +1,14 @@
 #[path = "../first_cause.rs"]
 mod answer;
+mod model;
+
+use std::sync::Arc;
 
 use answer::Node;
 use grader::race::every_order;
+use grader::scenarios::{Draw, generated};
 use grader::{Outcome, ensure, scene};
+use model::{MOST_STEPS, Model};
 
 grader::checks![
     cause_reaches_every_descendant,
@@ -13,6 +18,7 @@ grader::checks![
     racing_child_inherits_the_cause,
     racing_cancels_agree,
     done_node_has_its_cause,
+    generated_scenarios,
 ];
 
 fn expect(who: &str, node: &Node, expected: Option<&str>, hint: &str) -> Outcome {
@@ -94,7 +100,7 @@ fn racing_cancels_agree() -> Outcome {
     scene("Two threads cancelled one request, with \"left\" and \"right\", and read its cause.");
     every_order(|race| {
         let request = Node::root();
-        let query = request.child();
+        let query = request.child().child();
         let cancel = |cause: &'static str| {
             let request = request.clone();
             let work = move || {
@@ -109,7 +115,7 @@ fn racing_cancels_agree() -> Outcome {
             last.is_some() && [&left, &right, &below] == [&last; 3],
             expected = "everybody sees the same cause",
             got = "the threads read {left:?} and {right:?}; the request ended up with {last:?}, \
-                   and its child with {below:?}",
+                   and its grandchild with {below:?}",
             hint = "Can both threads find that there is no cause yet?",
         );
         Ok(())
@@ -117,20 +123,88 @@ fn racing_cancels_agree() -> Outcome {
 }
 
 fn done_node_has_its_cause() -> Outcome {
-    scene("One thread cancelled a node. Another asked `is_done`, and then `cause`.");
-    every_order(|race| {
-        let node = Node::root();
-        let reader = node.clone();
-        let ((), (done, cause)) = race.run(
-            ("cancel", move || node.cancel("timeout".into())),
-            ("reader", move || (reader.is_done(), reader.cause())),
-        )?;
+    for (whom, is_below) in [("it", false), ("its child", true)] {
+        scene(format!(
+            "One thread cancelled a node. Another asked {whom} `is_done`, then `cause`, and then \
+             for a child."
+        ));
+        every_order(|race| {
+            let node = Node::root();
+            let reader = if is_below { node.child() } else { node.clone() };
+            let read = move || (reader.is_done(), reader.cause(), reader.child().is_done());
+            let ((), (done, cause, is_born_done)) = race.run(
+                ("cancel", move || node.cancel("timeout".into())),
+                ("reader", read),
+            )?;
+            ensure!(
+                !done || cause.is_some(),
+                expected = "a node that is done has a cause",
+                got = "it was done, and its cause was None",
+                hint = "Which comes first: announcing the end, or recording why?",
+            );
+            ensure!(
+                !done || is_born_done,
+                expected = "a child of a done node is born done",
+                got = "it was live",
+                hint = "Do `is_done` and `child` agree on when a node has ended?",
+            );
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_history)
+}
+
+fn any_history(draw: &mut Draw) -> Outcome {
+    let mut model = Model::new("Node 0 was a root.");
+    let root = Node::root();
+    let (mut watched, mut nodes) = (vec![Arc::downgrade(&root)], vec![Some(root)]);
+    for _ in 0..draw.index(MOST_STEPS) {
+        let (kind, at) = (draw.index(10), model.pick(draw));
+        let cause = draw.pick(&[
+            "disk full",
+            "shutdown",
+            "",
+            "request finished",
+            " Zeitüberschreitung ",
+        ]);
+        let Some(node) = &nodes[at] else { continue };
+        match kind {
+            1..=5 => {
+                model.add_child(at);
+                let child = node.child();
+                watched.push(Arc::downgrade(&child));
+                nodes.push(Some(child));
+            }
+            6..=8 => {
+                model.tell(&format!("Node {at} was cancelled with {cause:?}."));
+                model.cancel(at, cause);
+                node.cancel(cause.into());
+            }
+            9 => {
+                model.tell(&format!("The handle to {at} was dropped."));
+                nodes[at] = None;
+            }
+            _ => continue,
+        }
+        for (at, node) in nodes.iter().enumerate() {
+            let Some(node) = node else { continue };
+            let hint = "Which cause was the first to reach it, if any did?";
+            expect(&format!("node {at}"), node, model.causes[at], hint)?;
+        }
+    }
+    model.tell("Then every handle was dropped.");
+    drop(nodes);
+    for node in &watched {
         ensure!(
-            !done || cause.is_some(),
-            expected = "a node that is done has a cause",
-            got = "it was done, and its cause was None",
-            hint = "Which comes first: announcing the end, or recording why?",
+            node.strong_count() == 0,
+            expected = "every node is freed",
+            got = "one is still in memory, where nothing can reach it",
+            hint = "Do a parent and its child keep each other alive?",
         );
-        Ok(())
-    })
+    }
+    Ok(())
 }

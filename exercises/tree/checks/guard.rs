@@ -1,14 +1,16 @@
 #[path = "../guard.rs"]
 mod answer;
+mod model;
 
-use std::future::pending;
 use std::panic::{self, AssertUnwindSafe};
 use std::task::Poll;
 
-use answer::Context;
+use answer::{CancelGuard, Context};
 use grader::heap::measure;
 use grader::poll::Polled;
+use grader::scenarios::{Draw, generated};
 use grader::{Outcome, allow_panics, ensure, scene};
+use model::{MOST_STEPS, Model};
 use textbook::Error;
 
 grader::checks![
@@ -19,11 +21,11 @@ grader::checks![
     dropped_context_changes_nothing,
     dropped_guard_cancels,
     guard_outlives_its_context,
-    abandoned_future_cancels,
     panic_cancels,
     requests_leave_nothing_behind,
     background_keeps_no_children,
     guard_has_one_owner,
+    generated_scenarios,
 ];
 
 const CANCELLED: Result<(), Error> = Err(Error::Canceled);
@@ -166,23 +168,6 @@ fn guard_outlives_its_context() -> Outcome {
     Ok(())
 }
 
-fn abandoned_future_cancels() -> Outcome {
-    scene("A handler held a guard across an `.await`, and was dropped there.");
-    let (ctx, guard) = Context::background().with_cancel();
-    let mut handler = Polled::new(async move {
-        pending::<()>().await;
-        guard.cancel();
-    });
-    let _ = handler.poll();
-    drop(handler);
-    expect(
-        "its context",
-        &ctx,
-        CANCELLED,
-        "What is left to run in a dropped future?",
-    )
-}
-
 fn panic_cancels() -> Outcome {
     scene("A handler panicked while it held a guard.");
     let (ctx, guard) = Context::background().with_cancel();
@@ -200,9 +185,19 @@ fn panic_cancels() -> Outcome {
 }
 
 fn requests_leave_nothing_behind() -> Outcome {
-    scene("1,000 requests came and went under one server, and each dropped its guard.");
+    scene(
+        "1,000 requests came and went under one server, and each dropped its guard. Every \
+         other one had called `cancel` first.",
+    );
     let (server, _guard) = Context::background().with_cancel();
-    let serve = |requests| (0..requests).for_each(|_| drop(server.with_cancel()));
+    let serve = |requests| {
+        for number in 0..requests {
+            let request = server.with_cancel();
+            if number % 2 == 1 {
+                request.1.cancel();
+            }
+        }
+    };
     serve(10);
     let held = measure(|| serve(1000)).1.held;
     ensure!(
@@ -244,10 +239,104 @@ fn guard_has_one_owner() -> Outcome {
     }
     impl<T> Otherwise for Is<T> {}
     ensure!(
-        !Is::<answer::CancelGuard>::CLONE,
+        !Is::<CancelGuard>::CLONE,
         expected = "that does not compile",
         got = "`CancelGuard` is `Clone`",
         hint = "What does dropping one copy do to the owner of the other?",
+    );
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_history)
+}
+
+struct Member {
+    ctx: Option<Context>,
+    guard: Option<CancelGuard>,
+    waiter: Option<Polled<'static, Error>>,
+}
+
+fn any_history(draw: &mut Draw) -> Outcome {
+    let mut model = Model::new("Context 0 was a background.");
+    let member = |ctx, guard| Member {
+        ctx: Some(ctx),
+        guard,
+        waiter: None,
+    };
+    let mut members = vec![member(Context::background(), None)];
+    for _ in 0..draw.index(MOST_STEPS) {
+        let (kind, at) = (draw.index(12), model.pick(draw));
+        let Member { ctx, guard, waiter } = &mut members[at];
+        match (kind, &*ctx, &*guard) {
+            (1..=5, Some(parent), _) => {
+                model.add_child(at);
+                let (ctx, guard) = parent.with_cancel();
+                members.push(member(ctx, Some(guard)));
+            }
+            (6, _, Some(guard)) => {
+                model.tell(&format!("The guard of {at} was told to cancel."));
+                model.cancel(at, "cancelled");
+                guard.cancel();
+            }
+            (7, _, Some(_)) => {
+                model.tell(&format!("The guard of {at} was dropped."));
+                model.cancel(at, "cancelled");
+                *guard = None;
+            }
+            (8, Some(_), _) if at > 0 => {
+                model.tell(&format!("Context {at} was dropped."));
+                *ctx = None;
+            }
+            (9, Some(original), _) => {
+                model.tell(&format!("Context {at} was replaced by its clone."));
+                *ctx = Some(original.clone());
+            }
+            (10 | 11, Some(ctx), _) => {
+                model.tell(&format!("A task began to await `done` on a clone of {at}."));
+                let ctx = ctx.clone();
+                let task = waiter.insert(Polled::new(async move { ctx.done().await }));
+                expect_wait(at, task, model.is_done(at))?;
+                waiter.take_if(|_| model.is_done(at));
+            }
+            _ => continue,
+        }
+        for (at, Member { ctx, waiter, .. }) in members.iter_mut().enumerate() {
+            let is_done = model.is_done(at);
+            if let Some(ctx) = ctx {
+                let hint =
+                    "Has its own guard cancelled, or an ancestor's? Does anything else count?";
+                let expected = if is_done { CANCELLED } else { Ok(()) };
+                expect(&format!("context {at}"), ctx, expected, hint)?;
+            }
+            if let Some(task) = waiter {
+                let wakes = task.task().wakes();
+                ensure!(
+                    (wakes > 0) == is_done,
+                    expected = "the task that awaits context {at} is woken when that is done",
+                    got = "{wakes} wake-ups",
+                    hint = "What does `done` wait for?",
+                );
+                expect_wait(at, task, is_done)?;
+            }
+            waiter.take_if(|_| is_done);
+        }
+    }
+    Ok(())
+}
+
+fn expect_wait(at: usize, task: &mut Polled<Error>, is_done: bool) -> Outcome {
+    let got = task.poll();
+    let expected = if is_done {
+        Poll::Ready(Error::Canceled)
+    } else {
+        Poll::Pending
+    };
+    ensure!(
+        got == expected,
+        expected = "`done` on context {at} is {expected:?}",
+        got = "{got:?}",
+        hint = "Do `done` and `check` look at the same node?",
     );
     Ok(())
 }

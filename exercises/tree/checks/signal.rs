@@ -2,7 +2,9 @@
 mod answer;
 mod wake_race;
 
+use std::cell::Cell;
 use std::future::poll_fn;
+use std::mem::ManuallyDrop;
 use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
@@ -11,20 +13,20 @@ use answer::Signal;
 use grader::heap::measure;
 use grader::poll::Polled;
 use grader::race::{Mutex, every_order};
+use grader::scenarios::{Draw, generated};
 use grader::{Outcome, ensure, scene};
 
 grader::checks![
     fired_signal_stays_fired,
-    waiter_sleeps_until_it_fires,
     every_waiter_is_woken,
     latest_task_is_woken,
     polling_again_adds_nothing,
     abandoned_waits_leave_nothing,
-    leaving_disturbs_no_other_waiter,
     waits_in_one_task_are_separate,
     nothing_is_allocated_until_someone_waits,
     waker_may_use_the_signal,
     no_wake_up_is_lost,
+    generated_scenarios,
 ];
 
 fn waiting(signal: &Signal) -> Polled<'_, ()> {
@@ -64,22 +66,6 @@ fn fired_signal_stays_fired() -> Outcome {
             expected = "Ready at the first poll, and `is_fired` is true",
             got = "{got:?}",
             hint = "How does a waiter that comes late learn what it missed?",
-        );
-    }
-    Ok(())
-}
-
-fn waiter_sleeps_until_it_fires() -> Outcome {
-    scene("The signal had not fired, and a wait was polled three times.");
-    let signal = Signal::default();
-    let mut wait = Polled::new(signal.wait());
-    for _ in 0..3 {
-        let (poll, wakes, fired) = (wait.poll(), wait.task().wakes(), signal.is_fired());
-        ensure!(
-            poll.is_pending() && wakes == 0 && !fired,
-            expected = "Pending, with 0 wake-ups, and `is_fired` is false",
-            got = "{poll:?}, with {wakes} wake-ups, and `is_fired` is {fired}",
-            hint = "What is the only event that should end a wait, or wake its task?",
         );
     }
     Ok(())
@@ -130,8 +116,9 @@ fn abandoned_waits_leave_nothing() -> Outcome {
         got = "it still holds {held}",
         hint = "Which of your code runs when a `Wait` is dropped?",
     );
-    scene("1,000 waits were polled and dropped, one after another.");
-    let held = measure(|| (0..1000).for_each(|_| drop(waiting(&signal))))
+    scene("1,000 waits were polled and dropped. Each came just before the one before it left.");
+    let mut last = waiting(&signal);
+    let held = measure(|| (0..1000).for_each(|_| last = waiting(&signal)))
         .1
         .held;
     ensure!(
@@ -140,21 +127,6 @@ fn abandoned_waits_leave_nothing() -> Outcome {
         got = "it grew by {held} bytes",
         hint = "The waker is gone, but what about the place where it was kept?",
     );
-    Ok(())
-}
-
-fn leaving_disturbs_no_other_waiter() -> Outcome {
-    for (leaver, name) in ["first", "second", "third"].into_iter().enumerate() {
-        scene(format!(
-            "Three tasks waited, the {name} left, a fourth came, and the signal fired."
-        ));
-        let signal = Signal::default();
-        let mut waits = Vec::from([(); 3].map(|()| waiting(&signal)));
-        waits.remove(leaver);
-        waits.push(waiting(&signal));
-        let hint = "After one has left, can two waiters believe that the same entry is theirs?";
-        fire_and_expect_all(&signal, &mut waits, hint)?;
-    }
     Ok(())
 }
 
@@ -193,27 +165,142 @@ fn nothing_is_allocated_until_someone_waits() -> Outcome {
 }
 
 fn waker_may_use_the_signal() -> Outcome {
-    struct LooksAtOnce(Arc<Signal>);
-    impl Wake for LooksAtOnce {
+    // Not dropped with the thread, which a failed check ends while the signal is locked.
+    type Other = Option<ManuallyDrop<Polled<'static, ()>>>;
+    thread_local!(static OTHER: Cell<Other> = const { Cell::new(None) });
+    struct UsesAtOnce(&'static Signal);
+    impl Wake for UsesAtOnce {
         fn wake(self: Arc<Self>) {
             self.0.is_fired();
+            drop(OTHER.take().map(ManuallyDrop::into_inner));
+            drop(waiting(self.0));
         }
     }
-    scene("`fire` called a waker, and that waker called `is_fired`, which takes the lock.");
-    let signal = Arc::new(Signal::default());
-    let waker = Waker::from(Arc::new(LooksAtOnce(signal.clone())));
+    scene(
+        "`fire` called a waker. That waker called `is_fired`, dropped another wait and polled a \
+         new one.",
+    );
+    let signal = Box::leak(Box::<Signal>::default());
+    let waker = Waker::from(Arc::new(UsesAtOnce(signal)));
     let mut wait = pin!(signal.wait());
     let _ = wait.as_mut().poll(&mut Context::from_waker(&waker));
+    OTHER.set(Some(ManuallyDrop::new(waiting(signal))));
     signal.fire();
     Ok(())
 }
 
 fn no_wake_up_is_lost() -> Outcome {
-    scene("One thread polled a wait while another fired the signal.");
-    every_order(|race| {
-        let signal = Arc::new(Signal::default());
-        let firer = signal.clone();
-        let wait = async move { signal.wait().await };
-        wake_race::poll_against(race, wait, ("fire", move || firer.fire()))
-    })
+    for (is_second, has_company, detail) in [
+        (false, false, ""),
+        (true, false, " Another task had polled that wait before."),
+        (
+            false,
+            true,
+            " Just before `fire`, that thread polled a wait of its own.",
+        ),
+    ] {
+        scene(format!(
+            "One thread polled a wait while another fired the signal.{detail}"
+        ));
+        every_order(|race| {
+            let signal = Arc::new(Signal::default());
+            let firer = signal.clone();
+            let wait = async move { signal.wait().await };
+            let fire = move || {
+                let _company = has_company.then(|| waiting(&firer));
+                firer.fire();
+            };
+            wake_race::poll_against(race, is_second, wait, ("fire", fire))
+        })?;
+    }
+    Ok(())
+}
+
+fn generated_scenarios() -> Outcome {
+    generated(100, any_waits)
+}
+
+fn any_waits(draw: &mut Draw) -> Outcome {
+    let (signal, mut has_fired) = (Signal::default(), false);
+    let mut story = "A signal was made.".to_owned();
+    let mut tell = |step: &str| {
+        story += step;
+        scene(&story);
+    };
+    let mut waits: [Option<Polled<()>>; 4] = [None, None, None, None];
+    let mut is_pending = [false; 4];
+    let (before, after) = (draw.index(20), draw.size(8));
+    for step in 0..=before + after {
+        let (kind, at) = (draw.index(9), draw.index(4));
+        let (name, mut left_task) = (["A", "B", "C", "D"][at], None);
+        if step == before || has_fired && kind == 8 {
+            tell(" The signal fired.");
+            signal.fire();
+            has_fired = true;
+        } else if kind == 1 && waits[at].is_none() {
+            tell(&format!(" Wait {name} was made, and not polled."));
+            waits[at] = Some(Polled::new(signal.wait()));
+        } else if let Some(wait) = waits[at].take_if(|_| matches!(kind, 2..=4)) {
+            tell(&format!(" Wait {name} was dropped."));
+            (left_task, is_pending[at]) = (Some(wait.cancel()), false);
+        } else if kind > 0 {
+            let how = match &mut waits[at] {
+                None => "made and polled",
+                Some(wait) if kind == 5 => {
+                    left_task = Some(wait.move_to_new_task());
+                    "polled by a new task"
+                }
+                Some(_) => "polled",
+            };
+            tell(&format!(" Wait {name} was {how}."));
+            let got = waits[at]
+                .get_or_insert_with(|| Polled::new(signal.wait()))
+                .poll();
+            ensure!(
+                got.is_ready() == has_fired,
+                expected = "Pending before the signal has fired, and Ready after",
+                got = "{got:?}",
+                hint = "Does every poll look at whether it has fired, and at nothing else?",
+            );
+            is_pending[at] = !has_fired;
+            if has_fired {
+                left_task = waits[at].take().map(Polled::cancel);
+            }
+        }
+        if let Some(task) = left_task {
+            let (held, wakes) = (task.wakers_held(), task.wakes());
+            ensure!(
+                held == 0 && (has_fired || wakes == 0),
+                expected = "the task that {name} has left is forgotten, and not woken for it",
+                got = "{held} of its wakers are kept, and it had {wakes} wake-ups",
+                hint = "When a wait moves on or is dropped, what becomes of its entry?",
+            );
+        }
+        for (at, wait) in waits.iter().enumerate() {
+            let (Some(wait), name) = (wait, ["A", "B", "C", "D"][at]) else {
+                continue;
+            };
+            let (held, wakes) = (wait.task().wakers_held(), wait.task().wakes());
+            ensure!(
+                !has_fired || !is_pending[at] || wakes > 0,
+                expected = "the task of wait {name} is woken",
+                got = "it was left asleep",
+                hint = "After one has left, can two waiters believe that the same entry is theirs?",
+            );
+            ensure!(
+                held <= 1 && (has_fired || wakes == 0),
+                expected = "wait {name} keeps one waker at most, and sleeps until the signal fires",
+                got = "{held} wakers, and {wakes} wake-ups",
+                hint = "Does each wait find its own entry again, whatever the others have done?",
+            );
+        }
+        ensure!(
+            signal.is_fired() == has_fired,
+            expected = "`is_fired` is {has_fired}",
+            got = "it is not",
+            hint = "What may change that, besides the first `fire`?",
+        );
+    }
+    tell(" Then every wait was dropped.");
+    Ok(())
 }

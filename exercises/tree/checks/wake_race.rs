@@ -1,17 +1,25 @@
 //! Races one poll of a future against the event that it waits for.
 
 use std::mem;
+use std::task::{Context, Waker};
 
 use grader::poll::Polled;
 use grader::race::Race;
 use grader::{Outcome, ensure};
 
+/// With `is_second`, another task has polled the future before the race.
 pub fn poll_against(
     race: &Race,
+    is_second: bool,
     future: impl Future + Send + 'static,
     event: (&'static str, impl FnOnce() + Send + 'static),
 ) -> Outcome {
-    let name = event.0;
+    let (name, mut future) = (event.0, Box::pin(future));
+    if is_second {
+        let _ = future
+            .as_mut()
+            .poll(&mut Context::from_waker(Waker::noop()));
+    }
     let poll = move || {
         let mut future = Polled::new(future);
         let ready = future.poll().is_ready();
