@@ -7,7 +7,7 @@ use std::pin::pin;
 use answer::{either, relay};
 use grader::poll::Polled;
 use grader::scenarios::{Draw, generated};
-use grader::time::{millis, secs, settle, tasks_left, virtual_time, virtual_time_once, within};
+use grader::time::{millis, secs, tasks_left, virtual_time, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
 use stage::{Ending, MOST_ITEMS, Pipeline, after_dropping, holding, read_slowly};
 use tokio::sync::{mpsc, watch};

@@ -53,6 +53,7 @@ impl Model {
         }
     }
 
+    #[allow(dead_code, reason = "`first_cause` reads the causes instead")]
     pub fn is_done(&self, node: usize) -> bool {
         self.causes[node].is_some()
     }
