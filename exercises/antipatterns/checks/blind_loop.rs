@@ -266,7 +266,7 @@ fn taken_as_it_is_cancelled(arrivals: &[Duration], at: Duration) -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(40, any_day)
+    generated(80, any_day)
 }
 
 fn any_day(draw: &mut Draw) -> Outcome {

@@ -336,7 +336,7 @@ fn no_walk_goes_uncounted() -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(40, any_chains)
+    generated(100, any_chains)
 }
 
 /// A chain, and what it should give.
