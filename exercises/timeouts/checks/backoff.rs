@@ -346,7 +346,7 @@ fn done_context_starts_no_attempt() -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(60, any_outage)
+    generated(80, any_outage)
 }
 
 fn any_outage(draw: &mut Draw) -> Outcome {

@@ -265,7 +265,7 @@ fn several(draw: &mut Draw, property: fn(&mut Draw) -> Outcome) -> Outcome {
 }
 
 fn generated_requests() -> Outcome {
-    generated(40, |draw| several(draw, any_request))
+    generated(60, |draw| several(draw, any_request))
 }
 
 fn any_header(draw: &mut Draw) -> String {
@@ -373,7 +373,7 @@ fn any_request(draw: &mut Draw) -> Outcome {
 }
 
 fn generated_calls() -> Outcome {
-    generated(40, |draw| several(draw, any_call))
+    generated(60, |draw| several(draw, any_call))
 }
 
 /// Budgets lie around the points at which a unit becomes too coarse, or needs a ninth digit.

@@ -174,7 +174,7 @@ fn nothing_is_asked_too_late() -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(60, any_mirrors)
+    generated(100, any_mirrors)
 }
 
 fn any_mirrors(draw: &mut Draw) -> Outcome {

@@ -132,7 +132,7 @@ fn child_of_an_ended_parent_keeps_no_timer() -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(40, any_ending)
+    generated(60, any_ending)
 }
 
 fn any_ending(draw: &mut Draw) -> Outcome {

@@ -202,7 +202,7 @@ fn pay_looks_up_only_the_trace_id() -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(150, any_payment)
+    generated(300, any_payment)
 }
 
 fn any_payment(draw: &mut Draw) -> Outcome {

@@ -232,7 +232,7 @@ fn nothing_is_left_behind() -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(40, any_request)
+    generated(60, any_request)
 }
 
 fn any_request(draw: &mut Draw) -> Outcome {

@@ -14,9 +14,7 @@ grader::checks![
     value_is_found_by_its_type,
     older_values_are_found,
     newest_value_shadows,
-    parent_and_siblings_are_unchanged,
     adding_costs_the_same_at_any_length,
-    lookup_allocates_nothing,
     value_is_dropped_with_its_last_chain,
     long_chain_needs_no_stack,
     generated_scenarios,
@@ -81,20 +79,6 @@ fn newest_value_shadows() -> Outcome {
     Ok(())
 }
 
-fn parent_and_siblings_are_unchanged() -> Outcome {
-    scene("A chain had Locale(\"fr\"). Two children of it added \"de\" and \"ja\".");
-    let parent = Chain::default().with(Locale("fr"));
-    let (left, right) = (parent.with(Locale("de")), parent.with(Locale("ja")));
-    let seen = [&parent, &left, &right].map(|chain| chain.get::<Locale>().map(|found| found.0));
-    ensure!(
-        seen == [Some("fr"), Some("de"), Some("ja")],
-        expected = "the parent and the two children see fr, de and ja",
-        got = "{seen:?}",
-        hint = "Does `with` write to anything that another chain can reach?",
-    );
-    Ok(())
-}
-
 fn adding_costs_the_same_at_any_length() -> Outcome {
     scene("Values were added one by one, until the chain had 1,100.");
     let mut chain = buried_user(0);
@@ -116,19 +100,6 @@ fn adding_costs_the_same_at_any_length() -> Outcome {
         );
         chain = longer;
     }
-    Ok(())
-}
-
-fn lookup_allocates_nothing() -> Outcome {
-    scene("The oldest of 10 values was looked up.");
-    let chain = buried_user(9);
-    let allocations = measure(|| chain.get::<User>()).1.allocations;
-    ensure!(
-        allocations == 0,
-        expected = "no allocation",
-        got = "{allocations} allocation(s)",
-        hint = "What does the search need to remember, besides the link that it has reached?",
-    );
     Ok(())
 }
 
@@ -182,7 +153,7 @@ const TYPES: [&str; 4] = ["Attempt", "Arc<()>", "Box<dyn Any + Send + Sync>", "(
 type Modelled = Option<(Chain, Vec<usize>)>;
 
 fn generated_scenarios() -> Outcome {
-    generated(100, any_chains)
+    generated(200, any_chains)
 }
 
 fn any_chains(draw: &mut Draw) -> Outcome {

@@ -158,7 +158,7 @@ fn neither_can_name_the_others_key() -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(100, any_contexts)
+    generated(200, any_contexts)
 }
 
 fn any_contexts(draw: &mut Draw) -> Outcome {
