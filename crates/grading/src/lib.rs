@@ -6,6 +6,7 @@ pub mod answer;
 mod cache;
 pub mod catalogue;
 mod checks;
+mod compile_lesson;
 pub mod demo;
 mod diagnostic;
 pub mod directive;
@@ -23,7 +24,8 @@ mod toolchain;
 pub mod trace;
 pub mod verdict;
 
+pub use compile_lesson::CHECKS_CANNOT_CALL;
 pub use diagnostic::Diagnostic;
-pub use grader::{CHECKS_CANNOT_CALL, Grader, Prepared};
+pub use grader::{Grader, Prepared};
 pub use libraries::{CargoOutput, Profile};
 pub use toolchain::{Compiled, Toolchain};

@@ -44,6 +44,11 @@ fn verify_finds_each_flaw() {
         (variants, String::new(), "two known-wrong answers"),
         (
             "exercises/sums/checks/double.toml",
+            format!("{ABOUT}withheld = {{ items = ['tokio::sync::Notify'], why = '' }}"),
+            "must say that `tokio::sync::Notify` is withheld",
+        ),
+        (
+            "exercises/sums/checks/double.toml",
             format!("{ABOUT}given = ['grader::misspelt']"),
             "`pub use grader::misspelt;` must name only what exists",
         ),

@@ -170,3 +170,18 @@ fn an_answer_in_two_files_hears_that_it_must_be_one() {
         .run("check double")
         .shows(1, &["the answer is one file", "`mod helper;`"]);
 }
+
+#[test]
+fn a_crate_that_the_course_lacks_is_named_with_those_that_it_has() {
+    let course = SmallCourse::new();
+    for mention in [
+        "use rand::Rng;",
+        "extern crate rand;",
+        "fn f() { rand::random() }",
+    ] {
+        course.write(FIRST, format!("{SOLUTION}{mention}"));
+        course
+            .run("check double")
+            .shows(1, &["The course has no crate `rand`", "`tokio_util`"]);
+    }
+}
