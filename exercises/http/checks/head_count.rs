@@ -2,6 +2,7 @@
 mod answer;
 mod direct;
 mod loopback;
+mod socketless;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -21,7 +22,8 @@ use grader::scenarios::{Draw, generated};
 use grader::stepped::stepped_time;
 use grader::time::{millis, secs, settle, virtual_time_once};
 use grader::{Outcome, allow_panics, ensure, scene};
-use loopback::{Server, wait};
+use loopback::wait;
+use socketless::Server;
 use tokio::time::{sleep, timeout};
 
 grader::checks![

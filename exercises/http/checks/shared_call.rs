@@ -2,6 +2,7 @@
 mod answer;
 mod direct;
 mod loopback;
+mod socketless;
 
 use std::sync::{Arc, Mutex};
 use std::task::{self, Waker};
@@ -18,7 +19,8 @@ use grader::scenarios::{Draw, generated};
 use grader::stepped::stepped_time;
 use grader::time::{elapsed, millis, secs, settle, virtual_time_once};
 use grader::{Outcome, ensure, scene};
-use loopback::{Client, Server, wait};
+use loopback::wait;
+use socketless::{Client, Server};
 use tokio::runtime::Handle;
 use tokio::time::sleep;
 
@@ -88,7 +90,7 @@ impl Shop {
     }
 
     async fn ask(&self) -> Client {
-        self.server.get("/").await
+        self.server.get_with("/", &[]).await
     }
 
     async fn ask_within(&self, limit: &str) -> Client {

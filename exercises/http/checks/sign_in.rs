@@ -2,6 +2,7 @@
 mod answer;
 mod direct;
 mod loopback;
+mod socketless;
 
 use std::any::type_name;
 use std::borrow::Cow;
@@ -24,7 +25,8 @@ use grader::source::Source;
 use grader::stepped::stepped_time;
 use grader::time::{millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, fail, scene};
-use loopback::{Client, Server, wait};
+use loopback::wait;
+use socketless::{Client, Server};
 use tokio::time::sleep;
 
 grader::checks![

@@ -2,6 +2,7 @@
 mod answer;
 mod direct;
 mod loopback;
+mod socketless;
 
 use std::io;
 use std::sync::{Arc, Mutex};
@@ -17,7 +18,8 @@ use grader::scenarios::{Draw, generated};
 use grader::stepped::stepped_time;
 use grader::time::{elapsed, millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, scene};
-use loopback::{Client, Server, wait};
+use loopback::wait;
+use socketless::{Client, Server};
 use tokio::time::sleep;
 
 grader::checks![
