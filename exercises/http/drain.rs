@@ -33,7 +33,7 @@ pub async fn serve(
     routes: Router,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> io::Result<Stopped> {
-    let layer = ContextLayer::new(TIME_LIMIT);
+    let layer = ContextLayer::new(TIME_LIMIT).with_wind_down(CLEAN_UP);
     let shutdown = layer.shutdown();
     axum::serve(listener, routes.layer(layer))
         .with_graceful_shutdown(async move {
