@@ -80,10 +80,10 @@ fn an_operation_that_needs_several_units_at_once_is_not_starved() {
 #[test]
 fn what_spends_no_budget_is_not_cut() {
     let lock = Mutex::new(());
-    assert_eq!(steps_reached(2, async |_| ready(()).await), []);
+    assert_eq!(steps_reached(2, async |_| ready(()).await), [0; 0]);
     assert_eq!(
         steps_reached(2, async |_| drop(unconstrained(lock.lock()).await)),
-        []
+        [0; 0]
     );
     every_await(async |cut| assert!(unconstrained(cut.run(lock.lock())).await.is_some()));
 }
