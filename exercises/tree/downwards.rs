@@ -6,7 +6,7 @@
 //! - A done node does not keep its children in memory.
 //! - Nodes can be shared between threads.
 //!
-//! For now, nobody asks a done node for a child.
+//! For now, nobody asks a done node for a child, and two cancels never overlap.
 //!
 //! tokio-util's `CancellationToken` is withheld, because it is the tree that you are building.
 

@@ -63,15 +63,16 @@ fn ends_when_its_time_is_up() -> Outcome {
 }
 
 fn child_never_outlives_parent() -> Outcome {
-    scene("A parent had 1s left and a child asked for 3s.");
+    scene("A parent had 1s left and a child asked for 3s. Only the child was kept.");
     virtual_time_once(async {
-        let parent = Context::root().with_timeout(secs(1));
-        let (error, words) = ending(&parent.with_timeout(secs(3))).await;
+        let child = Context::root().with_timeout(secs(1)).with_timeout(secs(3));
+        let (error, words) = ending(&child).await;
         ensure!(
             error == Some(DeadlineExceeded) && elapsed() == secs(1),
             expected = "the child ends at 1s with DeadlineExceeded",
             got = "{words}",
-            hint = "Whose deadline did the child keep?",
+            hint =
+                "Whose deadline did the child keep? Does that timer outlive the parent's handle?",
         );
         Ok(())
     })
@@ -242,10 +243,17 @@ fn late_start_does_not_delay_the_timer() -> Outcome {
 
 /// A context, and what the task says of it. Times count from the start.
 struct Member {
-    ctx: Context,
+    /// `None` once it has been dropped.
+    ctx: Option<Context>,
     parent: usize,
     deadline: Option<Duration>,
     error: Option<Error>,
+}
+
+impl Member {
+    fn ctx(&self) -> &Context {
+        self.ctx.as_ref().expect("contexts are dropped last")
+    }
 }
 
 struct Family {
@@ -277,10 +285,10 @@ impl Family {
         ));
 
         let (from, runtime) = (&self.members[parent], Handle::current().metrics());
-        let tasks = runtime.num_alive_tasks();
+        let (tasks, older) = (runtime.num_alive_tasks(), from.ctx());
         let (ctx, asked) = match is_timeout {
-            true => (from.ctx.with_timeout(time), now.saturating_add(time)),
-            false => (from.ctx.with_deadline(self.start + time), time),
+            true => (older.with_timeout(time), now.saturating_add(time)),
+            false => (older.with_deadline(self.start + time), time),
         };
         let is_earlier = asked < from.deadline.unwrap_or(Duration::MAX);
         let deadline = if is_earlier {
@@ -308,7 +316,7 @@ impl Family {
             hint = "A timer may be due and not have run yet, and the parent's is no exception. Does every path look at the clock?",
         );
         self.members.push(Member {
-            ctx,
+            ctx: Some(ctx),
             parent,
             deadline,
             error: None,
@@ -322,7 +330,12 @@ impl Family {
         for number in 0..self.members.len() {
             let inherited = self.members[self.members[number].parent].error;
             let member = &mut self.members[number];
-            let (error, ended) = (member.ctx.node.error(), member.error.or(inherited));
+            let ended = member.error.or(inherited);
+            let Some(ctx) = &member.ctx else {
+                member.error = ended;
+                continue;
+            };
+            let error = ctx.node.error();
             let is_due = member.deadline.is_some_and(|deadline| deadline <= now);
             let (right, hint) = match ended {
                 Some(_) => (
@@ -357,7 +370,7 @@ fn generated_scenarios() -> Outcome {
 fn any_family(draw: &mut Draw) -> Outcome {
     virtual_time_once(async {
         let root = Member {
-            ctx: Context::root(),
+            ctx: Some(Context::root()),
             parent: 0,
             deadline: None,
             error: None,
@@ -394,7 +407,7 @@ fn any_family(draw: &mut Draw) -> Outcome {
                 1..5 => family.add_child(chosen, is_timeout, asked)?,
                 5 => {
                     family.tell(&format!(" #{chosen} was cancelled."));
-                    family.members[chosen].ctx.node.cancel(Canceled);
+                    family.members[chosen].ctx().node.cancel(Canceled);
                     family.members[chosen].error.get_or_insert(Canceled);
                 }
                 6 | 7 => {
@@ -414,6 +427,14 @@ fn any_family(draw: &mut Draw) -> Outcome {
                 }
             }
             family.judge(false)?;
+        }
+        // Often all that is left is one descendant, whose ancestors' timers must go on.
+        let (kept, drops_the_rest) = (draw.index(family.members.len()), draw.one_in(2));
+        for number in 0..family.members.len() {
+            if number != kept && (drops_the_rest || draw.one_in(3)) {
+                family.tell(&format!(" #{number} was dropped."));
+                family.members[number].ctx = None;
+            }
         }
         family.tell(" Then a day passed.");
         sleep(secs(86_400)).await;

@@ -187,7 +187,15 @@ fn any_mirrors(draw: &mut Draw) -> Outcome {
         told += &format!(" Mirror {name} would {does} after {takes:?}.");
         mirrors.push((takes, has_it));
     }
-    let (total, count) = (draw.delay(), mirrors.len());
+    let (mut total, count) = (draw.delay(), mirrors.len());
+    if draw.one_in(4) {
+        // The total runs out just as the last turn ends.
+        total = Duration::ZERO;
+        for (takes, _) in &mirrors {
+            total += per_mirror.min(*takes);
+        }
+        draw.tie();
+    }
     let list = match count {
         0 => "there were no mirrors".to_owned(),
         1 => "there was one mirror".to_owned(),
@@ -204,7 +212,7 @@ fn any_mirrors(draw: &mut Draw) -> Outcome {
         if now >= total {
             allowed.push((timed_out(), total, asked));
         }
-        if asked == count && now <= total {
+        if asked == count && (now < total || count == 0) {
             allowed.push((Err(Failure::NoMirrorLeft), now, asked));
         }
         if asked == count || now >= total {

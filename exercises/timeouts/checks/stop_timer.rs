@@ -156,6 +156,13 @@ fn any_ending(draw: &mut Draw) -> Outcome {
     if has_sibling {
         told += " An older sibling had a week, and was dropped once the child had ended.";
     }
+    let (drops_ancestors, watches_below) = (draw.one_in(2), event != 1 && draw.one_in(3));
+    if drops_ancestors {
+        told += " No handle to an ancestor was kept, except to cancel it.";
+    }
+    if watches_below {
+        told += " Its own handle was dropped, and it was watched through a child of its own.";
+    }
     if !busy.is_zero() {
         told += &format!(" The thread was busy for the first {busy:?}.");
     }
@@ -175,7 +182,12 @@ fn any_ending(draw: &mut Draw) -> Outcome {
             has_sibling.then(|| with_deadline(&parent, Instant::now() + secs(7 * 86_400)));
         grader::trace::deadline_in(limit);
         let (child, guard) = with_deadline(&parent, Instant::now() + limit);
-        let mut guard = Some(guard);
+        let (mut guard, mut child) = (Some(guard), child);
+        if watches_below {
+            child = child.child();
+        }
+        let keeps = |cancelled_by| !drops_ancestors || event == cancelled_by && event_at.is_some();
+        let (parent, grandparent) = (keeps(2).then_some(parent), keeps(3).then_some(grandparent));
         spend(busy);
         if when != When::BeforeFirstPoll {
             settle().await;
@@ -199,11 +211,13 @@ fn any_ending(draw: &mut Draw) -> Outcome {
             match event {
                 0 => guard = None,
                 1 => child.cancel(error),
-                2 => parent.cancel(error),
-                _ => grandparent.cancel(error),
+                2 => parent.as_ref().expect("it was kept").cancel(error),
+                _ => grandparent.as_ref().expect("it was kept").cancel(error),
             }
         }
-        let others_live = parent.error().is_none()
+        let others_live = parent
+            .as_ref()
+            .is_none_or(|parent| parent.error().is_none())
             && sibling
                 .as_ref()
                 .is_none_or(|sibling| sibling.0.error().is_none());
@@ -218,7 +232,7 @@ fn any_ending(draw: &mut Draw) -> Outcome {
         ended_cleanly(&child, so_far.unwrap_or(error), hint).await?;
         drop(guard);
         ensure!(
-            parent.child_count() == 0 && Arc::strong_count(&child) == 1,
+            parent.map_or(0, |parent| parent.child_count()) == 0 && Arc::strong_count(&child) == 1,
             expected = "nothing is kept once the child has ended and its guard is gone",
             got = "a node was still held",
             hint = "Does it make a node that never ends, or keep a clone of the child somewhere?",

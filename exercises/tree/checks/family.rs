@@ -251,10 +251,15 @@ pub fn cancelled_child_leaves_its_parent() -> Outcome {
 }
 
 pub fn requests_leave_nothing_behind() -> Outcome {
-    for (overlap, state) in [(1, "live"), (3, "live"), (1, "done")] {
+    for (overlap, state, queries) in [
+        (1, "live", 0),
+        (3, "live", 0),
+        (1, "done", 0),
+        (1, "live", 2),
+    ] {
         scene(format!(
             "400 requests came and went under a {state} server, {overlap} at a time. The oldest \
-             was always the next to be cancelled."
+             was always the next to be cancelled. Each had {queries} children of its own."
         ));
         let (server, mut requests) = (Node::root(), Vec::new());
         if state == "done" {
@@ -262,7 +267,11 @@ pub fn requests_leave_nothing_behind() -> Outcome {
         }
         let mut serve = || {
             for _ in 0..400 {
-                requests.push(server.child());
+                let request = server.child();
+                for _ in 0..queries {
+                    request.child();
+                }
+                requests.push(request);
                 if requests.len() == overlap {
                     requests.remove(0).cancel();
                 }

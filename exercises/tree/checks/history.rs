@@ -72,6 +72,10 @@ pub fn any_history(draw: &mut Draw, version: &Version) -> Outcome {
         drop(node);
         compare(&model, &mut members, version)?;
     }
+    if draw.one_in(2) {
+        drop_the_done(&mut model, &mut members);
+        compare(&model, &mut members, version)?;
+    }
     for at in 0..members.len() {
         if let Some(node) = &members[at].handle
             && ends_with_cancels
@@ -94,6 +98,15 @@ pub fn any_history(draw: &mut Draw, version: &Version) -> Outcome {
         );
     }
     Ok(())
+}
+
+fn drop_the_done(model: &mut Model, members: &mut [Member]) {
+    for (at, member) in members.iter_mut().enumerate() {
+        if model.is_done(at) && member.handle.is_some() {
+            model.tell(&format!("The handle to {at} was dropped."));
+            member.handle = None;
+        }
+    }
 }
 
 fn cancel(model: &mut Model, at: usize, node: &Arc<Node>) {

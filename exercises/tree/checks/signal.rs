@@ -217,7 +217,63 @@ fn no_wake_up_is_lost() -> Outcome {
 }
 
 fn generated_scenarios() -> Outcome {
-    generated(100, any_waits)
+    generated(100, any_waits)?;
+    generated(100, any_waits_that_share_tasks)
+}
+
+fn any_waits_that_share_tasks(draw: &mut Draw) -> Outcome {
+    let signal = Signal::default();
+    let mut waits = [(); 3].map(|()| Some(Box::pin(signal.wait())));
+    let (mut polled_by, lent) = ([None; 3], Cell::new(None));
+    let mut tasks = [(); 2].map(|()| {
+        Polled::new(poll_fn(|cx| {
+            lent.set(Some(cx.waker().clone()));
+            Poll::<()>::Pending
+        }))
+    });
+    let mut story = "A signal was made, with waits A, B and C.".to_owned();
+    for _ in 0..draw.index(9) {
+        let (at, task) = (draw.index(3), draw.pick(&[Some(0), Some(0), Some(1), None]));
+        let (Some(wait), name) = (&mut waits[at], ["A", "B", "C"][at]) else {
+            continue;
+        };
+        polled_by[at] = task;
+        if let Some(task) = task {
+            story += &format!(" Task {task} polled {name}.");
+            scene(&story);
+            let _ = tasks[task].poll();
+            let waker = lent.take().expect("the task lends its waker at each poll");
+            let _ = wait.as_mut().poll(&mut Context::from_waker(&waker));
+        } else {
+            story += &format!(" {name} was dropped.");
+            scene(&story);
+            waits[at] = None;
+        }
+    }
+    for (number, task) in tasks.iter().enumerate() {
+        let mut own = 0;
+        for by in polled_by {
+            own += usize::from(by == Some(number));
+        }
+        let (held, wakes) = (task.task().wakers_held(), task.task().wakes());
+        ensure!(
+            held <= own && wakes == 0,
+            expected = "task {number} sleeps, and at most {own} of its wakers are kept",
+            got = "{held} wakers, and {wakes} wake-ups",
+            hint = "When a wait moves on or is dropped, what becomes of its entry?",
+        );
+    }
+    scene(story + " The signal fired.");
+    signal.fire();
+    for (number, task) in tasks.iter().enumerate() {
+        ensure!(
+            task.task().wakes() > 0 || !polled_by.contains(&Some(number)),
+            expected = "task {number} is woken",
+            got = "it was left asleep",
+            hint = "Waits can have the same waker. Does an entry belong to a task, or to a `Wait`?",
+        );
+    }
+    Ok(())
 }
 
 fn any_waits(draw: &mut Draw) -> Outcome {

@@ -1,7 +1,10 @@
 #[path = "../audit.rs"]
 mod answer;
 
+use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
+use std::task::Poll;
 use std::time::Duration;
 
 use answer::{LIMIT, audit};
@@ -59,15 +62,26 @@ impl Store {
 
 const WRITTEN: &str = "the record is written";
 
+type Started = (Arc<Store>, JoinHandle<Result<(), Error>>);
+
 /// The write looks at its context only at the end, so it cannot enforce the limit itself.
-fn start(request: &Context, takes: Duration) -> (Arc<Store>, JoinHandle<Result<(), Error>>) {
+fn start(request: &Context, takes: Duration) -> Started {
+    start_with(request, takes, false)
+}
+
+fn start_with(request: &Context, takes: Duration, gives_up: bool) -> Started {
     let store = Arc::new(Store::default());
     let shared = store.clone();
     let task = audit(request, move |ctx: Context| {
         let began = Instant::now();
         *shared.given.lock().unwrap() = Some((ctx.clone(), began));
         async move {
-            sleep_until(began + takes).await;
+            let (mut work, mut done) = (pin!(sleep_until(began + takes)), pin!(ctx.done()));
+            poll_fn(|cx| match gives_up && done.as_mut().poll(cx).is_ready() {
+                true => Poll::Ready(()),
+                false => work.as_mut().poll(cx),
+            })
+            .await;
             *shared.finished.lock().unwrap() = Some(ctx.check());
         }
     });
@@ -247,6 +261,11 @@ fn any_request(draw: &mut Draw) -> Outcome {
     let (budget, cancel, busy) = (draw.limit(), draw.when(), draw.late_start());
     let is_awaited = !draw.one_in(2);
     let mut told = format!("A write took {takes:?}.");
+    let gives_up = draw.one_in(2);
+    if gives_up {
+        told += " It would return early if its context was done.";
+        draw.tie();
+    }
     if budget != Duration::MAX {
         told += &format!(" The request had {budget:?} left.");
     }
@@ -268,7 +287,7 @@ fn any_request(draw: &mut Draw) -> Outcome {
         if cancel == When::BeforeFirstPoll {
             guard.cancel();
         }
-        let (store, task) = start(&request, takes);
+        let (store, task) = start_with(&request, takes, gives_up);
         let task = is_awaited.then_some(task);
         spend(busy);
         if cancel == When::At(Duration::ZERO) {
@@ -334,8 +353,7 @@ fn any_request(draw: &mut Draw) -> Outcome {
                 result == right || !must_finish && !must_stop,
                 expected = "{right}",
                 got = "{result}",
-                hint =
-                    "Does the task report what became of the write, and nothing about the request?",
+                hint = "Does the task report what became of the write, and nothing about the request? A write that gives up at its limit has not finished.",
             );
         }
         let requests_timers = usize::from(budget != Duration::MAX && !request.is_done());

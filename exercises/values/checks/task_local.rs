@@ -1,6 +1,7 @@
 #[path = "../task_local.rs"]
 mod answer;
 
+use std::panic::resume_unwind;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -24,6 +25,7 @@ grader::checks![
     blocking_work_outside_a_request_has_none,
     blocking_work_leaves_the_runtime_free,
     any_id_goes_down_any_path,
+    panic_leaves_no_id_behind,
 ];
 
 type Id = Option<u64>;
@@ -176,6 +178,32 @@ fn blocking_work_leaves_the_runtime_free() -> Outcome {
                 got = "it held up the runtime's own thread",
                 hint =
                     "Does it still go to tokio's blocking threads? A closure can have a scope too.",
+            );
+        }
+        Ok(())
+    })
+}
+
+fn panic_leaves_no_id_behind() -> Outcome {
+    scene(
+        "Request 7 started work of both kinds, which panicked. Then work was started outside any request.",
+    );
+    // Unlike `panic!`, this reports nothing.
+    let fails = || -> Id { resume_unwind(Box::new(())) };
+    stepped_time(async {
+        // Which of its threads the pool uses again is up to it.
+        for _ in 0..8 {
+            let _ = REQUEST_ID
+                .sync_scope(7, || spawn(async move { fails() }))
+                .await;
+            let _ = REQUEST_ID.sync_scope(7, || spawn_blocking(fails)).await;
+            let in_a_task = seen_by(spawn(async { request_id() })).await;
+            let seen = in_a_task.or(seen_by(spawn_blocking(request_id)).await);
+            ensure!(
+                seen.is_none(),
+                expected = "None",
+                got = "{seen:?}",
+                hint = "Threads are used again. What takes the id away if the work never returns?",
             );
         }
         Ok(())
