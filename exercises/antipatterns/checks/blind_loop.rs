@@ -250,6 +250,7 @@ fn taken_as_it_is_cancelled(arrivals: &[Duration], at: Duration) -> Outcome {
         end: End {
             when: When::At(at),
             error: Error::Canceled,
+            has_far_deadline: false,
         },
     };
     for &arrives in arrivals {

@@ -210,13 +210,13 @@ fn generated_scenarios() -> Outcome {
 }
 
 fn any_sign_up(draw: &mut Draw) -> Outcome {
-    let address = draw.pick(&["ada@example.com", "ada", "@", ""]);
+    let address = draw.pick(&["ada@example.com", "ada", "@", "", "a@b", "a@b"]);
     let (verifying, end) = (
         draw.pick(&[secs(1), secs(0), millis(1999), secs(2), secs(3)]),
         End::draw(draw),
     );
     let mailing = draw.pick(&[secs(4), secs(0), millis(9999), secs(60)]);
-    let (parts_at_answer, valid) = (draw.one_in(4), address.contains('@'));
+    let (parts_at_answer, valid) = (draw.one_in(2), address.contains('@'));
     let parting = if parts_at_answer {
         " The client was to leave just as that answer came."
     } else {

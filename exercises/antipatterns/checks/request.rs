@@ -11,6 +11,8 @@ use grader::scenarios::{Draw, When};
 use grader::{Outcome, ensure, scene};
 use tokio::time::sleep;
 
+const A_YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+
 /// An answer cannot name this type, so it can pass it on only by deriving from its context.
 struct TraceId(u32);
 
@@ -38,13 +40,19 @@ pub fn cancelled_after(ctx: &Context, stay: Duration) -> Context {
 pub struct End {
     pub when: When,
     pub error: Error,
+    /// A later cancel comes long before a deadline.
+    pub has_far_deadline: bool,
 }
 
 impl End {
     pub fn draw(draw: &mut Draw) -> End {
         let when = draw.when();
         let error = draw.pick(&[Error::Canceled, Error::DeadlineExceeded]);
-        End { when, error }
+        End {
+            when,
+            error,
+            has_far_deadline: draw.one_in(2),
+        }
     }
 
     /// `Duration::MAX` for never.
@@ -56,6 +64,9 @@ impl End {
     pub fn apply(self, ctx: &Context) -> (Context, CancelGuard) {
         match (self.when, self.error) {
             (When::Never, _) => ctx.with_cancel(),
+            (When::At(stay), Error::Canceled) if self.has_far_deadline => {
+                cancelled_after(ctx, stay).with_timeout(stay + A_YEAR)
+            }
             (When::At(stay), Error::Canceled) => cancelled_after(ctx, stay).with_cancel(),
             (When::BeforeFirstPoll, Error::Canceled) => {
                 let (ctx, guard) = ctx.with_cancel();
@@ -102,6 +113,12 @@ impl fmt::Display for End {
         match (self.when, self.error) {
             (When::Never, _) => f.write_str("stayed live"),
             (When::BeforeFirstPoll, Error::Canceled) => f.write_str("was cancelled already"),
+            (When::At(stay), Error::Canceled) if self.has_far_deadline => {
+                write!(
+                    f,
+                    "was cancelled after {stay:?}, a year before its deadline"
+                )
+            }
             (When::At(stay), Error::Canceled) => write!(f, "was cancelled after {stay:?}"),
             (_, Error::DeadlineExceeded) => write!(f, "had {:?} until its deadline", self.time()),
         }

@@ -10,6 +10,8 @@ use grader::time::tasks_left;
 use grader::{Outcome, ensure};
 use tokio::time::sleep;
 
+const A_DECADE: Duration = Duration::from_secs(3650 * 24 * 3600);
+
 /// A context that ends with `error` after `wait`. A cancel gives no warning: there is no deadline.
 pub fn ending(error: Error, wait: Duration) -> (Context, Option<CancelGuard>) {
     if error == Error::DeadlineExceeded {
@@ -17,7 +19,11 @@ pub fn ending(error: Error, wait: Duration) -> (Context, Option<CancelGuard>) {
         grader::trace::deadline_in(wait);
         return (ctx, Some(guard));
     }
-    let (ctx, guard) = Context::background().with_cancel();
+    cancelled_after(&Context::background(), wait)
+}
+
+fn cancelled_after(parent: &Context, wait: Duration) -> (Context, Option<CancelGuard>) {
+    let (ctx, guard) = parent.with_cancel();
     if !wait.is_zero() {
         let stay = sleep(wait);
         grader::task::spawn(async move {
@@ -35,15 +41,26 @@ pub struct End {
     pub error: Error,
     /// `Duration::MAX` if it never does, and zero if it did before the call.
     pub at: Duration,
+    /// Its cancel, if it has one, comes long before a deadline.
+    has_far_deadline: bool,
 }
 
 impl End {
     pub fn drawn(draw: &mut Draw, at: Duration) -> End {
         let error = draw.pick(&[Error::Canceled, Error::DeadlineExceeded]);
-        End { error, at }
+        let has_far_deadline = error == Error::Canceled && draw.one_in(2);
+        End {
+            error,
+            at,
+            has_far_deadline,
+        }
     }
 
     pub fn context(self) -> (Context, Option<CancelGuard>) {
+        if self.has_far_deadline && self.at < Duration::MAX {
+            let (parent, guard) = Context::background().with_timeout(A_DECADE);
+            return (cancelled_after(&parent, self.at).0, Some(guard));
+        }
         if self.at < Duration::MAX {
             return ending(self.error, self.at);
         }
@@ -55,6 +72,9 @@ impl End {
         match self.at {
             Duration::MAX => "The context stayed live.".to_owned(),
             Duration::ZERO => format!("The context had already ended with {:?}.", self.error),
+            at if self.has_far_deadline => {
+                format!("The context had years until its deadline, and was cancelled at {at:?}.")
+            }
             at => format!("The context ended with {:?} at {at:?}.", self.error),
         }
     }

@@ -3,11 +3,13 @@ mod answer;
 mod client;
 mod postgres;
 
+use std::task::Poll;
 use std::time::Duration;
 
 use answer::{Connection, Failure, fetch};
 use client::End;
 use ctxtree::Error;
+use grader::poll::Polled;
 use grader::scenarios::{Draw, generated};
 use grader::time::{elapsed, millis, secs, virtual_time_once};
 use grader::{Outcome, ensure, scene};
@@ -21,6 +23,7 @@ grader::checks![
     early_cancel_is_not_lost,
     late_cancel_spares_the_next_query,
     query_that_succeeded_is_reported,
+    failure_under_a_done_context_is_ended,
     gives_up_after_the_grace,
     cancel_requests_are_spaced,
     generated_scenarios,
@@ -177,6 +180,33 @@ fn query_that_succeeded_is_reported() -> Outcome {
             got = "{result:?} at {at:?}",
             hint = "If that query was an UPDATE, what would your caller conclude?",
         );
+        Ok(())
+    })
+}
+
+fn failure_under_a_done_context_is_ended() -> Outcome {
+    virtual_time_once(async {
+        for error in [Error::Canceled, Error::DeadlineExceeded] {
+            scene(format!(
+                "The request ended with {error:?} at 50ms, and its query failed at 100ms. The \
+                 task was busy, so `fetch` learned of both in one poll, at 120ms."
+            ));
+            let (conn, (ctx, _guard)) = (Postgres::connect(), client::ending(error, millis(50)));
+            let mut call = Polled::new(fetch(&ctx, &conn, "SELECT 1/0, pg_sleep(0.1)"));
+            let mut result = call.poll();
+            for pause in [120, 10, 10] {
+                if result.is_pending() {
+                    sleep(millis(pause)).await;
+                    result = call.poll();
+                }
+            }
+            ensure!(
+                result == Poll::Ready(Err(Failure::Ended(error))),
+                expected = "Ready(Err(Ended({error:?})))",
+                got = "{result:?}",
+                hint = "`Query` is for a failure under a live context. Which do you look at first?",
+            );
+        }
         Ok(())
     })
 }

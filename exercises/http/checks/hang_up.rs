@@ -70,7 +70,14 @@ impl Drop for Rendering<'_> {
 }
 
 impl Renderer for Press {
-    async fn render(&self, document: Bytes) -> String {
+    fn render(&self, document: Bytes) -> impl Future<Output = String> + Send {
+        assert!(document != "unreadable", "the renderer crashed");
+        self.print(document)
+    }
+}
+
+impl Press {
+    async fn print(&self, document: Bytes) -> String {
         let (mut number, mut takes, mut panics) = (0, secs(4), false);
         for job in self.jobs.lock().unwrap().as_mut_slice() {
             if job.length == document.len() {
@@ -167,17 +174,22 @@ fn a_long_body_is_a_400() -> Outcome {
 }
 
 fn a_panic_is_a_500() -> Outcome {
-    scene("The renderer panicked.");
     allow_panics();
     stepped_time(async {
-        let site = Site::open(30);
-        let reply = site.server.post("/preview", "corrupt").await.reply();
-        ensure!(
-            reply.status == 500,
-            expected = "500",
-            got = "{reply}",
-            hint = "A panic in the handler takes the connection with it. What kept it out?",
-        );
+        for (document, when) in [
+            ("corrupt", "as it worked"),
+            ("unreadable", "before it had returned its future"),
+        ] {
+            scene(format!("The renderer panicked {when}."));
+            let site = Site::open(30);
+            let reply = site.server.post("/preview", document).await.reply();
+            ensure!(
+                reply.status == 500,
+                expected = "500",
+                got = "{reply}",
+                hint = "A panic in the handler takes the connection with it. What kept it out?",
+            );
+        }
         Ok(())
     })
 }

@@ -19,7 +19,7 @@ use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use ctxtree::Context;
 use ctxtree::server::RequestEnd;
-use direct::{Plan, Seen, finish, no_task_is_left, response};
+use direct::{Call, Handling, Plan, Seen, finish, no_task_is_left, response};
 use grader::scenarios::{Draw, generated};
 use grader::source::Source;
 use grader::stepped::stepped_time;
@@ -39,6 +39,7 @@ grader::checks![
     a_broken_store_is_a_503,
     the_lookup_ends_with_the_request,
     a_late_handler_is_left_to_finish,
+    an_earlier_user_counts_for_nothing,
     generated_scenarios,
 ];
 
@@ -52,6 +53,7 @@ struct Script {
     session: Result<Option<String>, io::ErrorKind>,
     handler_takes: Duration,
     status: u16,
+    // ctxvet: allow(context-in-struct) a script is one request, whose context the check inspects
     request_ctx: OnceLock<Context>,
 }
 
@@ -111,6 +113,17 @@ fn middleware(
 
 fn start() -> Server {
     Server::of(greet.layer(from_fn(middleware)), secs(30))
+}
+
+/// A request that goes through no server.
+fn handling(ctx: Context, token: Option<&str>) -> Handling {
+    let mut request = Request::new(Body::empty());
+    if let Some(token) = token {
+        let value = HeaderValue::from_str(&format!("Bearer {token}")).unwrap();
+        request.headers_mut().insert("authorization", value);
+    }
+    request.extensions_mut().insert(ctx);
+    Box::pin(greet.layer(from_fn(middleware)).call(request, ()))
 }
 
 async fn ask(server: &Server, token: &str) -> Client {
@@ -249,6 +262,34 @@ fn other_values_cannot_change_the_user() -> Outcome {
             got = "{name:?}",
             hint = "Is the name kept anywhere but in the context?",
         );
+        Ok(())
+    })
+}
+
+fn an_earlier_user_counts_for_nothing() -> Outcome {
+    stepped_time(async {
+        scene("ada signed in.");
+        let (_client, ctx) = signed_in().await?;
+        for (token, status) in [
+            (Some("t2"), 200),
+            (Some("t3"), 401),
+            (Some("broken"), 503),
+            (None, 401),
+        ] {
+            scene(format!(
+                "ada's handler made a request under its own context, with the token {token:?}."
+            ));
+            let call = Call::start(handling(ctx.without_cancel(), token));
+            wait(millis(100)).await;
+            wait(millis(500)).await;
+            let (seen, due) = (call.seen(), if status == 200 { "hello grace" } else { "" });
+            ensure!(
+                seen.status == status && seen.body.starts_with(due),
+                expected = "{status} {due}",
+                got = "{seen}",
+                hint = "Does each request's own token decide, whoever its context already names?",
+            );
+        }
         Ok(())
     })
 }
@@ -397,16 +438,8 @@ fn any_requests(draw: &mut Draw) -> Outcome {
         for script in &scripts {
             let script = script.clone();
             calls.push(script.plan.play(Box::new(move |ctx| {
-                let mut request = Request::new(Body::empty());
-                if let Some(token) = script.token {
-                    let value = HeaderValue::from_str(&format!("Bearer {token}")).unwrap();
-                    request.headers_mut().insert("authorization", value);
-                }
-                request
-                    .extensions_mut()
-                    .insert(ctx.with_value(script.clone()));
-                let _ = script.request_ctx.set(ctx);
-                Box::pin(greet.layer(from_fn(middleware)).call(request, ()))
+                let _ = script.request_ctx.set(ctx.clone());
+                handling(ctx.with_value(script.clone()), script.token)
             })));
         }
         finish(&mut calls).await;

@@ -261,13 +261,12 @@ fn any_export(draw: &mut Draw) -> Outcome {
         got = "{lines:?}",
         hint = "Is each line as it was before, and is the context asked just before each?",
     );
-    // A row that was written as the context ended need not be logged.
-    let is_cut = ending.is_some() && after % per_row == 1;
     ensure!(
-        log == right_log || is_cut && log == right_log[..rows - 1],
+        log == right_log,
         expected = "the log {right_log:?}",
         got = "{log:?}",
-        hint = "Is each row that was written still logged, whatever the trace id is?",
+        hint = "Is each row that was written still logged, whatever its trace id, and even if the \
+                context ended during `write`?",
     );
     let right = if rows < amounts.len() {
         Err(error)

@@ -223,13 +223,15 @@ fn racing_cancels_have_one_winner() -> Outcome {
         let node = Node::root();
         let child = node.child();
         let cancel = |ending| {
-            let node = node.clone();
+            let (node, child) = (node.clone(), child.clone());
             move || {
                 end(&node, ending);
-                look(&node)
+                let has_reached = child.check().is_err();
+                (look(&node), has_reached)
             }
         };
-        let (first, second) = race.run(("first", cancel(LEFT)), ("second", cancel(LATE)))?;
+        let ((first, one), (second, other)) =
+            race.run(("first", cancel(LEFT)), ("second", cancel(LATE)))?;
         let (kept, below) = (look(&node), look(&child));
         let [by_first, by_second, in_node, in_child] = [first, second, kept, below].map(describe);
         ensure!(
@@ -244,6 +246,12 @@ fn racing_cancels_have_one_winner() -> Outcome {
             got = "the child has {in_child}",
             hint =
                 "Is the cancel that takes the children always the one whose ending the node keeps?",
+        );
+        ensure!(
+            one && other,
+            expected = "the child is done by the time either `cancel` returns",
+            got = "one returned while the child was live",
+            hint = "What made the losing cancel wait until the winner had reached the children?",
         );
         Ok(())
     })

@@ -24,6 +24,7 @@ grader::checks![
     long_lines_are_not_torn,
     lines_do_not_pile_up,
     an_error_in_an_old_line_is_returned,
+    an_error_does_not_tear_an_old_line,
     a_write_of_nothing_is_an_error,
     old_lines_are_not_kept,
     generated_scenarios,
@@ -284,6 +285,33 @@ fn an_error_in_an_old_line_is_returned() -> Outcome {
             got = "{result:?}",
             hint = "What happens to the result of finishing the old line?",
         );
+        Ok(())
+    })
+}
+
+fn an_error_does_not_tear_an_old_line() -> Outcome {
+    virtual_time_once(async {
+        for (reply, told) in [
+            (Fails(ErrorKind::TimedOut), "failed"),
+            (Takes(0), "took 0 bytes"),
+        ] {
+            scene(format!(
+                "The send of \"disk is full\" timed out after 4 bytes. In the next send, a write \
+                 {told}. Then the stream worked again, and \"bye\" was sent."
+            ));
+            let mut link = Link::scripted(vec![Takes(4), Waits(secs(2)), reply]);
+            within(secs(1), link.shipper.send("disk is full")).await;
+            let _ = link.shipper.send("lost").await;
+            // It may also give up a stream that has failed.
+            let (result, received) = (link.shipper.send(LAST).await, link.received());
+            ensure!(
+                result.is_err()
+                    || received.starts_with("disk is full\n") && received.ends_with("\nbye\n"),
+                expected = "an error, or the cancelled line whole before \"bye\\n\"",
+                got = "{received:?}",
+                hint = "The start of that line has gone out. What does an error do to its rest?",
+            );
+        }
         Ok(())
     })
 }
