@@ -52,3 +52,19 @@ impl Wake for Bell {
         self.ringing.notify_one();
     }
 }
+
+#[cfg(all(test, not(ctxtree_loom)))]
+mod tests {
+    use super::*;
+
+    /// A slow machine only makes the turns fewer.
+    #[test]
+    fn a_silent_bell_blocks_and_does_not_spin() {
+        let (bell, start, limit) = (Bell::default(), Instant::now(), Duration::from_millis(20));
+        let turns = (0..).take_while(|_| {
+            bell.wait(limit);
+            start.elapsed() < limit
+        });
+        assert!(turns.count() < 10);
+    }
+}

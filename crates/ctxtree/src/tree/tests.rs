@@ -79,3 +79,27 @@ fn only_a_leafs_second_waiter_gives_it_a_relay() {
         assert_eq!(node(&ctx).relay.get().is_some(), expected);
     }
 }
+
+#[test]
+fn after_a_cancel_the_guards_and_the_waiters_leave_with_no_lock() {
+    let (parent, parent_guard) = Context::background().with_cancel();
+    let (ctx, guard) = parent.with_cancel();
+    let mut done = Box::pin(ctx.done());
+    let mut cx = task::Context::from_waker(Waker::noop());
+    assert!(done.as_mut().poll(&mut cx).is_pending());
+    parent_guard.cancel();
+
+    // A drop that took a lock would never return.
+    let _locks = [node(&parent), node(&ctx)].map(|node| sync::lock(&node.inner));
+    let _lock = sync::lock(&node(&parent).relay().members);
+    drop((done, guard, parent_guard));
+    assert_eq!(node(&ctx).state.load(Acquire), LIVE);
+}
+
+#[test]
+fn a_cancel_that_comes_too_late_settles_the_node() {
+    let (ctx, guard) = Context::background().with_timeout(Duration::ZERO);
+    assert_eq!(node(&ctx).state.load(Acquire), LIVE);
+    guard.cancel();
+    assert_eq!(node(&ctx).state.load(Acquire), EXPIRED);
+}

@@ -120,6 +120,15 @@ fn a_thread_keeps_few_spares_and_no_large_value() {
 }
 
 #[test]
+fn a_thread_keeps_16_nodes() {
+    fill_spares();
+    let mut held = Vec::with_capacity(17);
+    let mut derive = || measure(|| held.push(Context::background().with_cancel())).count_total;
+    assert_eq!([(); 16].map(|()| derive()), [0; 16]);
+    assert_eq!(derive(), 1);
+}
+
+#[test]
 fn a_threads_second_request_allocates_only_the_way_down() {
     let (server, _guard) = Context::background().with_cancel();
     let request = || {
@@ -153,7 +162,30 @@ fn a_list_is_indexed_only_when_it_is_long_and_much_searched() {
     // No request is searched twice, and the base that they share is indexed all the same.
     let base = list(50);
     let mut requests = (0..100).map(|_| search(&base.with_value(Newer), 1));
-    assert!(requests.any(|allocations| allocations > 0));
+    // The base is charged for its own part of each walk, so it takes about 32 of them.
+    let earned_by = requests.position(|allocations| allocations > 0);
+    assert!(matches!(earned_by, Some(30..35)), "{earned_by:?}");
+
+    // A walk through a merge allocates, and a lookup in its index does not.
+    let merged = list(2).merge(&list(50));
+    search(&merged, 1000);
+    assert_eq!(search(&merged, 10), 0);
+}
+
+#[test]
+fn a_lookup_through_a_merge_records_only_the_shared_links_of_a_long_list() {
+    let allocations = |depth, shared: bool| {
+        let mut list = vec![Context::background().with_value(Oldest)];
+        (1..depth).for_each(|level| list.push(list[level - 1].with_value(Newer)));
+        let merged = Context::background()
+            .with_value(Newer)
+            .merge(&list[depth - 1]);
+        list.retain(|_| shared);
+        measure(|| assert!(merged.value::<Oldest>().is_some())).count_total
+    };
+    // The one allocation is for the branch that is still to be searched.
+    assert_eq!([allocations(100, true), allocations(1000, false)], [1, 1]);
+    assert!(allocations(1000, true) > 1);
 }
 
 #[test]
