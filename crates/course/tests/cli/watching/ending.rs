@@ -38,6 +38,10 @@ fn leaves_nothing(ends: &[End], arguments: &str, course_that_lingers: impl Fn() 
         let lingerer = Lingerer::new(&course);
         let mut run = Loop::on_terminal(&course, arguments, &[]);
         lingerer.has_started();
+        // The book's programs start while the libraries are still being built, when no key is read.
+        if arguments.contains("--port") {
+            run.shows(&["q quit"]);
+        }
         end.of(&mut run);
         lingerer.is_gone();
         run.ends();
