@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use answer::{Backends, Failure, Limits, Page, Source, page};
 use client::End;
-use ctxtree::{Context, Error};
+use ctxtree::{CancelGuard, Context, Error};
 use grader::scenarios::{Draw, generated};
 use grader::time::{elapsed, millis, secs, settle, virtual_time, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
@@ -23,6 +23,7 @@ grader::checks![
     nothing_is_asked_for_an_ended_request,
     each_source_gets_its_own_deadline,
     nothing_outlives_the_page,
+    failure_after_the_end_is_ended,
     generated_scenarios,
 ];
 
@@ -46,12 +47,13 @@ const SILENT: Plan = Answers(3_600_000);
 struct Sources {
     /// In the order of `Source`.
     plans: [Plan; 3],
-    // ctxvet: allow(context-in-struct) the check inspects what the answer passed
     asked: Arc<Mutex<Vec<(Source, Context)>>>,
     /// Each call in progress holds a clone.
     calls: Arc<Mutex<Arc<()>>>,
     /// When each source first found its context done, as it began or ended.
     found_done: Arc<Mutex<[Option<Duration>; 3]>>,
+    /// If it is there, a source cancels it just before it fails, as another thread might.
+    request: Option<Arc<CancelGuard>>,
 }
 
 impl Backends for Sources {
@@ -65,6 +67,10 @@ impl Backends for Sources {
             sleep(millis(wait)).await;
         }
         self.look_at(ctx, source);
+        if let (Fails(_), Some(request)) = (plan, &self.request) {
+            grader::trace::cancel("the request was cancelled");
+            request.cancel();
+        }
         matches!(plan, Answers(_)).then(|| text(source, wait))
     }
 }
@@ -84,6 +90,7 @@ impl Sources {
             asked: Arc::default(),
             calls: Arc::default(),
             found_done: Arc::default(),
+            request: None,
         }
     }
 
@@ -291,6 +298,33 @@ fn nothing_outlives_the_page() -> Outcome {
             let sources = Sources::new(plans);
             within(millis(100), sources.page(&Context::background(), LIMITS)).await;
             sources.ensure_all_stopped().await?;
+        }
+        Ok(())
+    })
+}
+
+fn failure_after_the_end_is_ended() -> Outcome {
+    virtual_time_once(async {
+        for source in SOURCES {
+            for wait in [200, 0] {
+                scene(format!(
+                    "At {wait}ms, another thread cancelled the request while the call to \
+                     {source:?} was being polled. The call saw that, and failed in the same poll. \
+                     The other sources needed 100ms."
+                ));
+                let mut plans = [Answers(100); 3];
+                plans[source as usize] = Fails(wait);
+                let (ctx, guard) = Context::background().with_cancel();
+                let mut sources = Sources::new(plans);
+                sources.request = Some(Arc::new(guard));
+                let (result, at) = sources.page(&ctx, LIMITS).await;
+                ensure!(
+                    result == Err(Failure::Ended(Error::Canceled)) && at == millis(wait),
+                    expected = "Err(Ended(Canceled)) at {wait}ms",
+                    got = "{result:?} at {at:?}",
+                    hint = "A source may fail because the request has ended. Whom do you ask then?",
+                );
+            }
         }
         Ok(())
     })

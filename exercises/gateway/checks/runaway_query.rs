@@ -26,6 +26,7 @@ grader::checks![
     failure_under_a_done_context_is_ended,
     gives_up_after_the_grace,
     cancel_requests_are_spaced,
+    waiting_reply_ends_the_requests,
     generated_scenarios,
 ];
 
@@ -240,6 +241,37 @@ fn cancel_requests_are_spaced() -> Outcome {
             got = "{cancels}",
             hint = "Each costs the server a new connection. How long do you wait between them?",
         );
+        Ok(())
+    })
+}
+
+fn waiting_reply_ends_the_requests() -> Outcome {
+    scene(
+        "The client left at 50ms, and the cancel request arrived before the query. The reply came \
+         at 90ms, well within `RESEND`, but the task was busy from 70ms to 270ms.",
+    );
+    virtual_time_once(async {
+        // `select!` chooses among ready branches at random.
+        for _ in 0..24 {
+            let (statement, cancel) = (80, 5);
+            let conn = Postgres::with_delays(Delays { statement, cancel });
+            let (ctx, _guard) = client::ending(Error::Canceled, millis(50));
+            let mut call = Polled::new(fetch(&ctx, &conn, "SELECT 1"));
+            let mut result = call.poll();
+            for pause in [51, 1, 8, 10, 200, 1] {
+                if result.is_pending() {
+                    sleep(millis(pause)).await;
+                    result = call.poll();
+                }
+            }
+            let cancels = conn.state().cancels_sent;
+            ensure!(
+                result == Poll::Ready(Ok(rows_of("SELECT 1"))) && cancels == 1,
+                expected = "the rows, after 1 cancel request",
+                got = "{result:?}, after {cancels}",
+                hint = "When the reply and the timer are both ready, which do you look at first?",
+            );
+        }
         Ok(())
     })
 }

@@ -113,6 +113,7 @@ impl Shop {
 const TIMED_OUT: &str = "504 \"context deadline exceeded\"";
 const FIRST_FETCH: &str = "200 \"fetch 1\"";
 const SECOND_FETCH: &str = "200 \"fetch 2\"";
+const FOURTH_FETCH: &str = "200 \"fetch 4\"";
 
 async fn gets(
     who: &str,
@@ -248,6 +249,22 @@ fn an_ended_fetch_is_not_joined() -> Outcome {
         }
         let hint = "Somebody still holds that fetch. Is it still running?";
         gets("client", &mut shop.ask().await, SECOND_FETCH, secs(3), hint).await?;
+
+        scene(
+            "Of a fetch's two callers, one had its result and one had not been polled yet. \
+             A client came, the slow caller was polled, and another client came.",
+        );
+        let (mut quick, mut slow) = (call(), call());
+        let _ = (quick.poll(), slow.poll());
+        wait(secs(3)).await;
+        let _ = quick.poll();
+        let mut client = shop.ask().await;
+        let _ = slow.poll();
+        drop((quick, slow));
+        let mut other = shop.ask().await;
+        gets("client", &mut client, FOURTH_FETCH, secs(3), hint).await?;
+        let hint = "Can a caller of an old fetch make you forget a newer one?";
+        gets("other client", &mut other, FOURTH_FETCH, secs(0), hint).await?;
 
         scene("A fetch's last caller was dropped, and a new one came before any task had run.");
         let mut last = call();

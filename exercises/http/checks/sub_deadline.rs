@@ -12,8 +12,8 @@ use answer::{Rates, quote};
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::IntoResponse;
-use ctxtree::{Context, grpc_timeout};
-use direct::{Plan, finish, no_task_is_left, response};
+use ctxtree::{CancelGuard, Context, grpc_timeout};
+use direct::{Call, Handling, Plan, finish, no_task_is_left, response};
 use grader::scenarios::{Draw, generated};
 use grader::stepped::stepped_time;
 use grader::time::{elapsed, millis, secs, virtual_time_once};
@@ -31,6 +31,7 @@ grader::checks![
     a_hopeless_call_is_not_made,
     a_request_may_have_no_deadline,
     the_end_of_the_request_stops_everything,
+    a_failure_after_the_end_starts_nothing,
     generated_scenarios,
 ];
 
@@ -49,6 +50,8 @@ struct Bank {
     /// Each open call holds a clone.
     line: Arc<()>,
     call_ended: Mutex<Duration>,
+    /// If it is there, the call cancels it just before it ends, as another thread might.
+    request: Option<CancelGuard>,
 }
 
 struct OpenCall<'a>(&'a Bank);
@@ -65,6 +68,10 @@ impl Rates for Bank {
         let budget = grpc_timeout::read(&headers).unwrap_or_default();
         self.calls.lock().unwrap().push(budget);
         sleep(self.takes).await;
+        if let Some(request) = &self.request {
+            grader::trace::cancel("the request was cancelled");
+            request.cancel();
+        }
         match self.fails {
             Some(kind) => Err(kind.into()),
             None => Ok("live".to_owned()),
@@ -248,6 +255,37 @@ fn the_end_of_the_request_stops_everything() -> Outcome {
     })
 }
 
+/// A request that goes through no server.
+fn handling(ctx: Context, state: State<Arc<Bank>>) -> Handling {
+    Box::pin(async { quote(ctx, state).await.into_response() })
+}
+
+fn a_failure_after_the_end_starts_nothing() -> Outcome {
+    scene(
+        "At 1s, another thread cancelled the request while the call to the bank was being polled. \
+         The call failed in that same poll.",
+    );
+    virtual_time_once(async {
+        let (ctx, guard) = Context::background().with_cancel();
+        let bank = Arc::new(Bank {
+            takes: secs(1),
+            fails: Some(io::ErrorKind::ConnectionReset),
+            request: Some(guard),
+            ..Bank::default()
+        });
+        let mut calls = [Call::start(handling(ctx, State(bank.clone())))];
+        finish(&mut calls).await;
+        let (seen, reads) = (calls[0].seen(), *bank.cache_reads.lock().unwrap());
+        ensure!(
+            seen.status == 503 && seen.at == secs(1) && reads == 0,
+            expected = "503 at 1s, reads of the cache begun: 0",
+            got = "{seen}, reads of the cache begun: {reads}",
+            hint = "The error came from the bank. Does that prove that the request is live?",
+        );
+        Ok(())
+    })
+}
+
 fn generated_scenarios() -> Outcome {
     generated(60, any_request)
 }
@@ -277,9 +315,7 @@ fn any_request(draw: &mut Draw) -> Outcome {
     });
     virtual_time_once(async {
         let state = State(bank.clone());
-        let mut calls = [plan.play(Box::new(|ctx| {
-            Box::pin(async { quote(ctx, state).await.into_response() })
-        }))];
+        let mut calls = [plan.play(Box::new(|ctx| handling(ctx, state)))];
         finish(&mut calls).await;
 
         let (sent, reads) = (

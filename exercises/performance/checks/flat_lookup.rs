@@ -23,6 +23,7 @@ grader::checks![
     values_go_with_their_chains,
     dropping_takes_little_stack,
     no_walk_goes_uncounted,
+    no_depth_is_slow,
     generated_scenarios,
 ];
 
@@ -333,6 +334,33 @@ fn no_walk_goes_uncounted() -> Outcome {
     let chain = mem::ManuallyDrop::new(searched(65_537));
     let question = "Does each lookup still go all the way down the chain?";
     (100_000..130_000).try_for_each(|key| is_quick(&chain, key, question))
+}
+
+/// A limit that is off by one shows at a single distance from the oldest link, or from an index.
+fn no_depth_is_slow() -> Outcome {
+    let stays_quick = |chain: &Chain| {
+        let question = "How many steps are the longest walk and the look in the index together?";
+        chain.get(&Key(0));
+        is_quick(chain, 0, question)?;
+        is_quick(chain, ABSENT, question)
+    };
+    for depth in 36..=44 {
+        scene(format!(
+            "A new chain of {depth} was searched for its oldest key, and then searched again."
+        ));
+        stays_quick(&deep(depth))?;
+    }
+    let mut chain = Chain::empty();
+    for key in 0..130 {
+        scene(format!(
+            "A chain grew to {} values, and after each it was searched for its oldest key. \
+             Then it was searched again.",
+            key + 1
+        ));
+        chain = chain.with(Key(key), Value(key));
+        stays_quick(&chain)?;
+    }
+    Ok(())
 }
 
 fn generated_scenarios() -> Outcome {

@@ -123,15 +123,18 @@ fn locale_changes_for_the_child_only() -> Outcome {
 }
 
 fn newer_request_shadows_older_locale() -> Outcome {
-    scene(
-        "`with_locale` chose de. Below that, `with_request` stored a request whose locale is en.",
-    );
-    for (above, before) in [
-        (carrying(&sample(1)), "de"),
-        (Context::background(), "no request"),
+    let newer = sample(2);
+    for (above, before, under) in [
+        (carrying(&sample(1)), "de", "another request"),
+        (Context::background(), "no request", "no request"),
+        (carrying(&newer), "de", "that very same request"),
     ] {
+        scene(format!(
+            "`with_request` stored a request whose locale is en. Above it, `with_locale` had \
+             chosen de, and above that was {under}."
+        ));
         let german = with_locale(&above, "de");
-        let seen = [&german, &with_request(&german, &sample(2))].map(locale);
+        let seen = [&german, &with_request(&german, &newer)].map(locale);
         ensure!(
             seen == [before, "en"],
             expected = "{before} above the new request, and en below it",
@@ -217,7 +220,18 @@ fn any_contexts(draw: &mut Draw) -> Outcome {
         let (mark, ctx);
         match draw.index(5) {
             0 | 1 => {
-                let request = any_request(draw);
+                let mut request = any_request(draw);
+                // As on a retry, it may be much the same as the request above it.
+                if let Some(above) = &facts
+                    && draw.one_in(2)
+                {
+                    request = Request {
+                        tenant: Arc::from(&*above.tenant),
+                        locale: request.locale,
+                        attempt: request.attempt,
+                        ..*above
+                    };
+                }
                 let Request {
                     id, span, locale, ..
                 } = request;
