@@ -3,6 +3,7 @@ mod answer;
 
 use std::cell::RefCell;
 use std::future::pending;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
@@ -156,6 +157,7 @@ fn any_upload(draw: &mut Draw) -> Outcome {
         format!("{}, discard({name})", steps[..=at].join(", ")),
     );
     let (mut failing, mut hanging, mut most_polls) = (None, None, 100);
+    let mut owner_panics = false;
     let (how, wanted, wanted_end) = match draw.pick(&[0, 0, 1, 1, 2, 2, 3]) {
         0 => (
             "ran to its end".to_owned(),
@@ -169,8 +171,14 @@ fn any_upload(draw: &mut Draw) -> Outcome {
         }
         2 => {
             hanging = Some(at);
+            owner_panics = draw.one_in(2);
+            let why = if owner_panics {
+                ", because its owner panicked"
+            } else {
+                ""
+            };
             (
-                format!("was dropped during call {}, {step}", at + 1),
+                format!("was dropped during call {}, {step}{why}", at + 1),
                 cut_short,
                 Poll::Pending,
             )
@@ -193,7 +201,7 @@ fn any_upload(draw: &mut Draw) -> Outcome {
             ..Recorder::default()
         };
         let mut end = Poll::Pending;
-        {
+        let _ = catch_unwind(AssertUnwindSafe(|| {
             let mut upload = pin!(upload(&store, name, &chunks));
             for _ in 0..most_polls {
                 end = upload
@@ -203,7 +211,10 @@ fn any_upload(draw: &mut Draw) -> Outcome {
                     break;
                 }
             }
-        }
+            if owner_panics {
+                resume_unwind(Box::new(()));
+            }
+        }));
         let calls = store.calls();
         ensure!(
             // A draft may be made before the first poll, if it is guarded by then.

@@ -168,9 +168,9 @@ fn logs_of_any_shape() -> Outcome {
             &long_line,
         ),
         (
-            "had a line that was not UTF-8, and then a match",
-            b"\xff\nERROR\n",
-            "ERROR\n",
+            "had two lines that were not UTF-8, the second a match, and then another match",
+            b"\xff\nERROR \xff\nERROR\n",
+            "ERROR \u{fffd}\nERROR\n",
         ),
     ];
     for (shape, log, wanted) in cases {

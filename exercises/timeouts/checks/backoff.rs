@@ -1,5 +1,6 @@
 #[path = "../backoff.rs"]
 mod answer;
+mod ticks;
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
@@ -12,6 +13,7 @@ use grader::time::{elapsed, millis, secs, tasks_left, virtual_time_once, within}
 use grader::{Outcome, ensure, fail, scene};
 use textbook::Context;
 use textbook::Error::{Canceled, DeadlineExceeded};
+use ticks::{fraction, rounded_up};
 use tokio::time::{Instant, sleep};
 
 grader::checks![
@@ -351,7 +353,7 @@ fn generated_scenarios() -> Outcome {
 
 fn any_outage(draw: &mut Draw) -> Outcome {
     let mut case = Case {
-        per_attempt: draw.limit(),
+        per_attempt: draw.limit().saturating_add(fraction(draw)),
         pauses: Vec::new(),
         script: Vec::new(),
         deadline: NEVER,
@@ -362,9 +364,9 @@ fn any_outage(draw: &mut Draw) -> Outcome {
     let (mut told, mut moments, mut now) = (String::new(), vec![Duration::ZERO], Duration::ZERO);
     for number in 1..=1 + draw.size(3) {
         if number > 1 {
-            let pause = draw.delay();
+            let pause = draw.delay() + fraction(draw);
             case.pauses.push(pause);
-            now += pause;
+            now += rounded_up(pause);
             moments.push(now);
         }
         let (service, takes) = (
@@ -384,12 +386,13 @@ fn any_outage(draw: &mut Draw) -> Outcome {
         };
         told += &format!(" The service would {does} attempt {number} after {takes:?}.");
         case.script.push((service, takes));
-        now += takes.min(case.per_attempt);
+        now += takes.min(rounded_up(case.per_attempt));
         moments.push(now);
     }
     let mut moment =
         || (draw.pick(&moments) + millis(draw.pick(&[1, 0, 2]))).saturating_sub(millis(1));
     let (deadline, cancel) = (moment(), moment());
+    let deadline = deadline + fraction(draw);
     if draw.one_in(2) {
         case.deadline = deadline;
         told += &format!(" The caller's deadline was at {deadline:?}.");
@@ -423,10 +426,11 @@ type Ending = (Result<String, Failure>, Duration, usize);
 /// Each ending that the task allows, and when each attempt would start. It leaves ties open.
 fn allowed(case: &Case) -> (Vec<Ending>, Vec<Duration>) {
     let (mut endings, mut starts, mut now) = (Vec::new(), Vec::new(), Duration::ZERO);
-    let end = case.deadline.min(case.cancel);
+    let (deadline, per_attempt) = (rounded_up(case.deadline), rounded_up(case.per_attempt));
+    let end = deadline.min(case.cancel);
     // Says whether nothing else may happen, by `now`.
     let stopped = |endings: &mut Vec<Ending>, now, attempts| {
-        for (at, error) in [(case.deadline, DeadlineExceeded), (case.cancel, Canceled)] {
+        for (at, error) in [(deadline, DeadlineExceeded), (case.cancel, Canceled)] {
             if at == end && end <= now {
                 endings.push((Err(Failure::Stopped(error)), end, attempts));
             }
@@ -437,27 +441,31 @@ fn allowed(case: &Case) -> (Vec<Ending>, Vec<Duration>) {
     while !stopped(&mut endings, now, starts.len()) && !is_born_done {
         let (service, takes) = case.script[starts.len()];
         starts.push(now);
-        now += takes.min(case.per_attempt);
+        now += takes.min(per_attempt);
         let count = starts.len();
         if stopped(&mut endings, now, count) {
             break;
         }
-        if service != Busy && takes <= case.per_attempt {
+        if service != Busy && takes <= per_attempt {
             let result = match service {
                 Answers => Ok(format!("answer {count}")),
                 _ => Err(Failure::Refused),
             };
             endings.push((result, now, count));
-            if takes < case.per_attempt {
+            if takes < per_attempt {
                 break;
             }
         }
         match case.pauses.get(count - 1) {
-            Some(pause) if now + *pause < case.deadline => now += *pause,
+            Some(pause) if now + *pause < case.deadline => now += rounded_up(*pause),
             _ => {
                 endings.push((Err(Failure::Unavailable), now, count));
                 break;
             }
+        }
+        // The pause's timer overshot the deadline, whose own timer may not have run yet.
+        if now == deadline && now <= end {
+            endings.push((Err(Failure::Unavailable), now, count));
         }
     }
     (endings, starts)

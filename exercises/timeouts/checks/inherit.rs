@@ -386,7 +386,8 @@ fn any_family(draw: &mut Draw) -> Outcome {
             let chosen = (count - 1).saturating_sub(draw.pick(&[0, 0, 0, 1, 2, count]));
             let (is_timeout, now) = (!draw.one_in(3), elapsed());
             let asked = match draw.index(8) {
-                0..4 => delay,
+                0..3 => delay,
+                3 => delay + Duration::from_micros(500),
                 4 if is_timeout => Duration::ZERO,
                 5 if is_timeout => Duration::MAX,
                 6 if is_timeout => Duration::from_nanos(1),

@@ -1,13 +1,16 @@
 #[path = "../one_deadline.rs"]
 mod answer;
+mod ticks;
 
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use answer::{Failure, Limits, download};
 use grader::scenarios::{Draw, generated};
+use grader::stepped::spend;
 use grader::time::{elapsed, millis, secs, tasks_left, virtual_time_once};
 use grader::{Outcome, ensure, scene};
+use ticks::{fraction, rounded_up};
 use tokio::time::sleep;
 
 grader::checks![
@@ -19,6 +22,7 @@ grader::checks![
     last_mirror_cut_short_is_a_timeout,
     nothing_is_asked_too_late,
     generated_scenarios,
+    late_poll_goes_by_the_clock,
 ];
 
 struct Run {
@@ -34,7 +38,7 @@ type Mirror = (Duration, bool);
 /// A mirror's name says how it behaves.
 async fn run(mirrors: &[&str], total: Duration, per_mirror: Duration) -> Run {
     let behave = |name: &str| match name {
-        "silent" => (secs(3600), true),
+        "silent" | "stalling" => (secs(3600), true),
         _ => (millis(300), name != "broken"),
     };
     run_with(mirrors, &behave, Limits { total, per_mirror }).await
@@ -47,6 +51,10 @@ async fn run_with(mirrors: &[&str], behave: &dyn Fn(&str) -> Mirror, limits: Lim
         asked.borrow_mut().push(mirror.to_owned());
         last_asked_at.set(Some(elapsed() - start));
         let (wait, has_it) = behave(mirror);
+        if mirror == "stalling" {
+            sleep(millis(1)).await;
+            spend(millis(2999));
+        }
         sleep(wait).await;
         has_it.then(|| format!("the file from {mirror}"))
     };
@@ -173,13 +181,37 @@ fn nothing_is_asked_too_late() -> Outcome {
     })
 }
 
+fn late_poll_goes_by_the_clock() -> Outcome {
+    virtual_time_once(async {
+        for (total, end, count) in [(secs(2), secs(3), 1), (millis(4500), millis(4500), 3)] {
+            scene(format!(
+                "With {total:?} in total and 1s per mirror, four mirrors were silent. \
+                 During the first one's turn, the thread was busy until 3s."
+            ));
+            let mirrors = ["stalling", "silent", "silent", "silent"];
+            let Run {
+                result, at, asked, ..
+            } = run(&mirrors, total, secs(1)).await;
+            let asked = asked.len();
+            ensure!(
+                result == Err(Failure::TimedOut) && at == end && asked == count,
+                expected = "Err(TimedOut) at {end:?}, with {count} asked",
+                got = "{result:?} at {at:?}, with {asked} asked",
+                hint = "A wait can end later than its limit. How much of the total is left then?",
+            );
+        }
+        Ok(())
+    })
+}
+
 fn generated_scenarios() -> Outcome {
     generated(100, any_mirrors)
 }
 
 fn any_mirrors(draw: &mut Draw) -> Outcome {
     const NAMES: [&str; 4] = ["a", "b", "c", "d"];
-    let per_mirror = draw.delay();
+    let given_per_mirror = draw.delay() + fraction(draw);
+    let per_mirror = rounded_up(given_per_mirror);
     let (mut mirrors, mut told) = (Vec::new(), String::new());
     for name in &NAMES[..draw.size(4)] {
         let (takes, has_it) = (draw.delay(), draw.one_in(3));
@@ -196,23 +228,26 @@ fn any_mirrors(draw: &mut Draw) -> Outcome {
         }
         draw.tie();
     }
+    let given_total = total + fraction(draw);
+    let total = rounded_up(given_total);
     let list = match count {
         0 => "there were no mirrors".to_owned(),
         1 => "there was one mirror".to_owned(),
         _ => format!("there were {count} mirrors"),
     };
     scene(format!(
-        "With {total:?} in total and {per_mirror:?} per mirror, {list}.{told}"
+        "With {given_total:?} in total and {given_per_mirror:?} per mirror, {list}.{told}"
     ));
 
     // Each result that the task allows, with its time and the mirrors asked. It leaves ties open.
     let (mut allowed, mut now, mut asked) = (Vec::new(), Duration::ZERO, 0);
+    let mut was_in_time = false;
     let timed_out = || Err(Failure::TimedOut);
     loop {
         if now >= total {
             allowed.push((timed_out(), total, asked));
         }
-        if asked == count && (now < total || count == 0) {
+        if asked == count && (was_in_time || count == 0) {
             allowed.push((Err(Failure::NoMirrorLeft), now, asked));
         }
         if asked == count || now >= total {
@@ -230,16 +265,22 @@ fn any_mirrors(draw: &mut Draw) -> Outcome {
                 break;
             }
         }
+        // A turn may be over just before the total, although both timers fire in one tick.
+        was_in_time = now + takes.min(given_per_mirror) < given_total;
         now += takes.min(per_mirror);
     }
     virtual_time_once(async {
         let behave = |name: &str| mirrors[usize::from(name.as_bytes()[0] - b'a')];
+        let limits = Limits {
+            total: given_total,
+            per_mirror: given_per_mirror,
+        };
         let Run {
             result,
             at,
             asked,
             last_asked_at,
-        } = run_with(&NAMES[..count], &behave, Limits { total, per_mirror }).await;
+        } = run_with(&NAMES[..count], &behave, limits).await;
         ensure!(
             at <= total,
             expected = "it returns by {total:?}",

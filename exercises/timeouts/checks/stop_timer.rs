@@ -1,6 +1,8 @@
 #[path = "../stop_timer.rs"]
 mod answer;
+mod ticks;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use answer::with_deadline;
@@ -12,6 +14,7 @@ use grader::time::{
 use grader::{Outcome, ensure, scene};
 use textbook::Error::{self, Canceled, DeadlineExceeded};
 use textbook::Node;
+use ticks::{fraction, rounded_up};
 use tokio::time::{Instant, sleep};
 
 grader::checks![
@@ -136,14 +139,16 @@ fn generated_scenarios() -> Outcome {
 }
 
 fn any_ending(draw: &mut Draw) -> Outcome {
-    const EVENTS: [&str; 4] = [
+    const EVENTS: [&str; 5] = [
         "its guard was dropped",
         "its own node was cancelled",
         "its parent was cancelled",
         "its grandparent ended with DeadlineExceeded",
+        "its guard's owner panicked",
     ];
-    let (limit, busy) = (draw.delay().max(millis(1)), draw.late_start());
-    let (event, when, has_sibling) = (draw.index(4), draw.when(), draw.one_in(3));
+    let (limit, busy) = (draw.delay() + fraction(draw), draw.late_start());
+    let limit = if limit.is_zero() { millis(1) } else { limit };
+    let (event, when, has_sibling) = (draw.index(5), draw.when(), draw.one_in(3));
     let (what, error) = (
         EVENTS[event],
         if event == 3 {
@@ -173,7 +178,7 @@ fn any_ending(draw: &mut Draw) -> Outcome {
         (_, None) => " Nobody cancelled it.".to_owned(),
     };
     scene(told);
-    let timer_at = limit.max(busy);
+    let timer_at = rounded_up(limit).max(busy);
     let event_at = event_at.filter(|time| *time <= timer_at);
     virtual_time_once(async {
         let grandparent = Node::root();
@@ -212,7 +217,11 @@ fn any_ending(draw: &mut Draw) -> Outcome {
                 0 => guard = None,
                 1 => child.cancel(error),
                 2 => parent.as_ref().expect("it was kept").cancel(error),
-                _ => grandparent.as_ref().expect("it was kept").cancel(error),
+                3 => grandparent.as_ref().expect("it was kept").cancel(error),
+                _ => drop(catch_unwind(AssertUnwindSafe(|| {
+                    let _guard = guard.take();
+                    resume_unwind(Box::new(()));
+                }))),
             }
         }
         let others_live = parent
@@ -222,7 +231,7 @@ fn any_ending(draw: &mut Draw) -> Outcome {
                 .as_ref()
                 .is_none_or(|sibling| sibling.0.error().is_none());
         ensure!(
-            others_live || event_at.is_some() && event >= 2,
+            others_live || event_at.is_some() && matches!(event, 2 | 3),
             expected = "only the child ends",
             got = "its parent or its sibling ended too",
             hint = "Which node do the timer and the guard cancel?",

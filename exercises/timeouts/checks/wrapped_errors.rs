@@ -41,16 +41,33 @@ impl StdError for DriverError {
     }
 }
 
+/// It has its source's address, size and message.
+#[derive(Debug)]
+struct NewtypeError(DriverError);
+
+impl fmt::Display for NewtypeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl StdError for NewtypeError {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        Some(&self.0)
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Layer {
     Step,
     Driver,
     DriverSaying(&'static str),
+    Newtype,
     Io,
     IoOfKind(io::ErrorKind),
 }
 
-use Layer::{Driver, DriverSaying, Io, IoOfKind, Step};
+use Layer::{Driver, DriverSaying, Io, IoOfKind, Newtype, Step};
 
 impl Layer {
     fn around(self, error: Boxed) -> Boxed {
@@ -58,6 +75,7 @@ impl Layer {
             Step => Box::new(StepError::new("billing", error)),
             Driver => Box::new(DriverError(error, "the driver gave up")),
             DriverSaying(text) => Box::new(DriverError(error, text)),
+            Newtype => Box::new(NewtypeError(DriverError(error, "the driver gave up"))),
             Io => Box::new(io::Error::other(error)),
             IoOfKind(kind) => Box::new(io::Error::new(kind, error)),
         }
@@ -68,6 +86,7 @@ impl Layer {
             Step => "StepError(".to_owned(),
             Driver => "DriverError(".to_owned(),
             DriverSaying(text) => format!("DriverError({text:?}, "),
+            Newtype => "NewtypeError(".to_owned(),
             Io => "io::Error(".to_owned(),
             IoOfKind(kind) => format!("io::Error({kind:?}, "),
         }
@@ -234,6 +253,7 @@ fn any_wrappers(draw: &mut Draw) -> Outcome {
             Step,
             Driver,
             Io,
+            Newtype,
             IoOfKind(KINDS[like]),
             DriverSaying(TEXTS[like]),
         ]));

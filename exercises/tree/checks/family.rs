@@ -184,13 +184,27 @@ pub fn race(length: usize, calls: [Call; 2], hint: &str) -> Outcome {
     } else {
         ""
     };
+    // A cancel from above can meet this node half cancelled, and must go on to its siblings.
+    let (with_siblings, siblings) = match calls {
+        [Call::Cancel(_), Call::Cancel(at)] => (
+            at,
+            format!(" The {} had an older and a younger sibling.", CHAIN[at]),
+        ),
+        _ => (0, String::new()),
+    };
     scene(format!(
-        "{tree}. Thread A {first} while thread B {second}.{then}"
+        "{tree}.{siblings} Thread A {first} while thread B {second}.{then}"
     ));
     every_order(|race| {
-        let mut nodes = vec![Node::root()];
+        let (mut nodes, mut siblings) = (vec![Node::root()], Vec::new());
         for at in 1..length {
+            if at == with_siblings {
+                siblings.push(nodes[at - 1].child());
+            }
             nodes.push(nodes[at - 1].child());
+            if at == with_siblings {
+                siblings.push(nodes[at - 1].child());
+            }
         }
         let work = |call: Call| {
             let (Call::Child(at) | Call::Cancel(at)) = call;
@@ -216,6 +230,14 @@ pub fn race(length: usize, calls: [Call; 2], hint: &str) -> Outcome {
                 expected = "the {name} is done, for `is_done` and for `done().await`",
                 got = "it is live under a done parent, for ever",
                 hint = "{hint}",
+            );
+        }
+        for sibling in &siblings {
+            ensure!(
+                has_ended(sibling),
+                expected = "both siblings are done",
+                got = "one is live under a done parent, for ever",
+                hint = "When the walk meets a node that is done already, what becomes of the rest?",
             );
         }
         Ok(())
@@ -265,6 +287,7 @@ pub fn requests_leave_nothing_behind() -> Outcome {
         if state == "done" {
             server.cancel();
         }
+        let lasting = (overlap > 1).then(|| server.child());
         let mut serve = || {
             for _ in 0..400 {
                 let request = server.child();
@@ -285,6 +308,18 @@ pub fn requests_leave_nothing_behind() -> Outcome {
             got = "it grew by {held} bytes",
             hint = "The child is gone, but is its entry? Even a dead `Weak` holds on to memory.",
         );
+        if let Some(lasting) = lasting {
+            scene(
+                "One child stayed while 400 others came and went. Then the server was cancelled.",
+            );
+            server.cancel();
+            ensure!(
+                lasting.is_done(),
+                expected = "the child that stayed is done",
+                got = "it is live under a done parent",
+                hint = "Can a later child be given the key of one that is still there?",
+            );
+        }
     }
     Ok(())
 }
