@@ -65,9 +65,13 @@ fn printing_is_not_counted_as_use_of_the_heap() {
     exercises.retain(|exercise| read(&exercise.checks()).contains("heap"));
     assert!(!exercises.is_empty());
     let with_prints = |solution: String| {
+        let mut in_signature = false;
         let line = |line: &str| {
-            let is_function = line.contains("fn ") && line.ends_with('{');
-            match is_function && !line.contains("const ") {
+            let is_code = !line.trim_start().starts_with("//");
+            in_signature |= is_code && line.contains("fn ") && !line.contains("const ");
+            let opens_body = in_signature && line.ends_with('{');
+            in_signature &= !line.ends_with(['{', '}', ';']);
+            match opens_body {
                 // Once for each function, since some are called a million times.
                 true => format!(
                     r#"{line} {{ use std::sync::atomic::*; static SAID: AtomicBool = AtomicBool::new(false);
@@ -82,7 +86,8 @@ fn printing_is_not_counted_as_use_of_the_heap() {
     let grade = |exercise: &&Exercise| grade(exercise, with_prints);
     parallel::in_order(&exercises, grade, |exercise, finding| {
         assert_eq!(finding.first_failure(), None, "{}", exercise.id);
-        assert!(finding.checks().iter().any(|it| it.printed.contains("at ")));
+        let has_printed = finding.checks().iter().any(|it| it.printed.contains("at "));
+        assert!(has_printed, "{}", exercise.id);
         Ok(())
     })
     .unwrap();

@@ -32,6 +32,7 @@ pub struct Checks<'a> {
     /// The hint for a failure on a controlled clock, if the answer uses the real one.
     pub real_clock: Option<&'static str>,
     pub seed: usize,
+    pub ends_at_first_failure: bool,
     /// The answer's text, if the program has line tables and its checks are to be traced.
     pub traced: Option<&'a str>,
     pub stop: &'a Stop,
@@ -48,28 +49,28 @@ impl Checks<'_> {
             };
             return Ok(Finding::Refused(Step::Compile, lesson.into()));
         }
-        let has_waited = AtomicBool::new(false);
+        let has_given_up = AtomicBool::new(false);
         let run = |name: &&str| {
-            if has_waited.load(Ordering::Relaxed) {
+            if has_given_up.load(Ordering::Relaxed) {
                 return Ok((not_run(name), false));
             }
             let started = Instant::now();
             let mut check = self.run_one(name)?;
-            if let Outcome::Failed(lesson) = &mut check.outcome
-                && started.elapsed() > SLOW_FAILURE
-            {
-                has_waited.store(true, Ordering::Relaxed);
-                lesson.certain = false;
-                return Ok((check, true));
-            }
-            Ok((check, false))
+            let Outcome::Failed(lesson) = &mut check.outcome else {
+                return Ok((check, false));
+            };
+            let is_slow = started.elapsed() > SLOW_FAILURE;
+            lesson.certain &= !is_slow;
+            let is_last = is_slow || self.ends_at_first_failure;
+            has_given_up.fetch_or(is_last, Ordering::Relaxed);
+            Ok((check, is_last))
         };
         let names = Vec::from_iter(listing.output.lines());
         let (mut checks, mut given_up) = (Vec::new(), false);
-        parallel::in_order_on(at_once, &names, run, |name, (check, was_slow)| {
-            // A check that ran beside the slow one counts no more than one that never began.
+        parallel::in_order_on(at_once, &names, run, |name, (check, is_last)| {
+            // A check that ran beside the last one counts no more than one that never began.
             checks.push(if given_up { not_run(name) } else { check });
-            given_up |= was_slow;
+            given_up |= is_last;
             Ok(())
         })?;
         Ok(Finding::Checked(checks))
@@ -232,6 +233,7 @@ mod tests {
                 answer_file: "",
                 real_clock: None,
                 seed: 0,
+                ends_at_first_failure: false,
                 traced: None,
                 stop: &Stop::default(),
             };

@@ -28,6 +28,7 @@ pub struct Grader<'a> {
     toolchain: &'a Toolchain,
     stop: Stop,
     checks_at_once: usize,
+    ends_at_first_failure: bool,
 }
 
 /// An answer joined to its checks, or what was found on the way there.
@@ -50,15 +51,24 @@ impl<'a> Grader<'a> {
             toolchain,
             stop: Stop::default(),
             checks_at_once: 1,
+            ends_at_first_failure: false,
         }
     }
 
     /// For one answer that has the machine to itself, until `stop` is asked.
     pub fn alone(toolchain: &'a Toolchain, stop: Stop) -> Grader<'a> {
         Grader {
-            toolchain,
             stop,
             checks_at_once: MOST_CHECKS_AT_ONCE,
+            ..Grader::new(toolchain)
+        }
+    }
+
+    /// For a caller that [`run`](Self::run)s many wrong answers, and reads only their first lessons.
+    pub fn until_first_failure(toolchain: &'a Toolchain) -> Grader<'a> {
+        Grader {
+            ends_at_first_failure: true,
+            ..Grader::new(toolchain)
         }
     }
 
@@ -245,6 +255,7 @@ impl<'a> Grader<'a> {
             answer_file: &program.answer_file,
             real_clock: program.real_clock,
             seed: 0,
+            ends_at_first_failure: self.ends_at_first_failure,
             traced: None,
             stop: &self.stop,
         }

@@ -28,7 +28,7 @@ pub fn verify(course: &Course, words: &[String], runs: Runs) -> Result<bool> {
     let exercises = course.select(words)?;
     let starters = Starters::load(&course.root)?;
     let toolchain = Toolchain::build(&course.root, Profile::Course)?;
-    let grader = Grader::new(&toolchain);
+    let grader = Grader::until_first_failure(&toolchain);
     // Whoever names exercises is working on them, and wants to read their lessons.
     let show_lessons = !words.is_empty();
     let mut failed = 0;
