@@ -57,11 +57,11 @@ pub fn build(
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo
         .current_dir(root)
-        .args(["build", "--package=exercises", "--lib"])
+        .args(["build", "--package=exercises"])
         .args(match profile {
             // `course` has no library. Naming it only gives the others the features that it was built with.
-            Profile::Course => ["--profile=course", "--package=course"],
-            Profile::Test => ["--profile=dev", "--test=grade"],
+            Profile::Course => &["--lib", "--profile=course", "--package=course"][..],
+            Profile::Test => &["--tests"],
         })
         .arg("--message-format=json-render-diagnostics")
         .stdin(Stdio::null())

@@ -77,7 +77,7 @@ impl Toolchain {
             };
             if name == "exercises" {
                 scratch = Some(folder.join("grading"));
-            } else if name != "grade" && !name.starts_with("build-script") {
+            } else if !name.starts_with("build-script") {
                 search_folders.insert(folder.to_owned());
                 stamps.extend(
                     built

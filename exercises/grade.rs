@@ -1,4 +1,8 @@
 //! `cargo test -p exercises [WORD]`: each exercise is a test.
+//!
+//! As a library this is empty, so asking cargo for it builds what exercises use and nothing else.
+
+#![cfg(test)]
 
 use std::process::ExitCode;
 use std::sync::Arc;
