@@ -52,6 +52,12 @@ impl Must {
     }
 }
 
+/// The comment at the top of a starter.
+pub fn task_of(starter: &str) -> String {
+    let lines = starter.split_inclusive('\n');
+    lines.take_while(|line| line.starts_with("//!")).collect()
+}
+
 pub fn of(
     root: &Path,
     exercise: &Exercise,
@@ -63,8 +69,7 @@ pub fn of(
     let mut trials = Vec::new();
     let mut add = |name: String, answer: String, must| trials.push(Trial { name, answer, must });
     // A learner's file keeps the task at its top, where a check that reads the answer meets it.
-    let task = starter.split_inclusive('\n');
-    let task = String::from_iter(task.take_while(|line| line.starts_with("//!")));
+    let task = task_of(starter);
     let edited = |name: &str, edits: &[variants::Edit]| {
         variants::apply(&solution, edits)
             .map(|answer| task.clone() + &answer)
@@ -100,12 +105,7 @@ pub fn of(
             short_cut(format!("pub use {name}::*;"), Must::BeRefusedItsImport);
         }
     }
-    for item in exercise
-        .about
-        .withheld
-        .iter()
-        .flat_map(|withheld| &withheld.items)
-    {
+    for item in exercise.about.withheld_items() {
         short_cut(
             format!("use {item} as it; fn f() {{ it }}"),
             Must::BeRefusedItsImport,

@@ -51,6 +51,12 @@ pub struct Withheld {
 }
 
 impl About {
+    pub fn withheld_items(&self) -> &[String] {
+        self.withheld
+            .as_ref()
+            .map_or(&[], |withheld| &withheld.items)
+    }
+
     /// Such as "`std`, `tokio` and `ctxtree`".
     pub fn allowed_imports(&self) -> String {
         let given = self.given.iter().map(String::as_str);

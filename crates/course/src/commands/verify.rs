@@ -80,13 +80,8 @@ fn examine(
             .problems
             .push("it needs two or three hints".to_owned());
     }
-    let task = String::from_iter(starter.lines().take_while(|line| line.starts_with("//!")));
-    for item in exercise
-        .about
-        .withheld
-        .iter()
-        .flat_map(|withheld| &withheld.items)
-    {
+    let task = trials::task_of(starter);
+    for item in exercise.about.withheld_items() {
         if !task.contains(item.rsplit("::").next().unwrap_or(item)) {
             findings.problems.push(format!(
                 "its starter's comment must say that `{item}` is withheld"
