@@ -10,8 +10,7 @@
 //! - a report that has begun runs to its end, because reports are not cancel-safe. `with_reports`
 //!   returns as soon as the work and that report have both finished.
 //!
-//! You may assume that the work and the reports return `Pending` only when they really have to
-//! wait.
+//! Some futures return `Pending` although they have nothing to wait for. You may ignore that case.
 
 use std::pin::pin;
 use std::time::Duration;

@@ -6,8 +6,8 @@
 //! - `next` returns each frame, in order, as soon as its last byte has arrived;
 //! - it returns `None` if the stream ends between two frames, and the error `UnexpectedEof` if it
 //!   ends inside one;
-//! - if a read fails, it returns that error. You may retry after `Interrupted`, as `read_exact`
-//!   does;
+//! - if a read fails, it returns that error. (If the error is `Interrupted`, you may read again
+//!   instead.)
 //! - `next` is cancel-safe: if it is dropped at any `.await` and called again, no byte is lost or
 //!   repeated.
 //!

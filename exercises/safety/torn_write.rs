@@ -5,8 +5,8 @@
 //! Repair it, so that:
 //! - when `send` returns `Ok`, its line and a newline have been written to the stream;
 //! - when a write fails, `send` returns that error, even if the write was for an earlier line. A
-//!   write that takes 0 bytes is the error `WriteZero`. You may retry after `Interrupted`, as
-//!   `write_all` does;
+//!   write that takes 0 bytes is the error `WriteZero`. (If the error is `Interrupted`, you may
+//!   write again instead.)
 //! - a line whose `send` was cancelled arrives whole or not at all, and a later `send` still
 //!   works. A partly written line may stay unfinished until that later `send`;
 //! - lines of any length arrive in order, and no line arrives twice;

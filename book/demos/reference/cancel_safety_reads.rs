@@ -60,7 +60,7 @@ fn repeated_reads() {
     let instead = "`read_buf` into a buffer that you keep";
     let stream = cut_short(async |s| drop(s.read_u32().await));
     not_safe(
-        "`read_u32` and the other wide numbers",
+        "`read_u16`, `read_u32` and so on",
         rest(stream) == "cd\n",
         "The bytes read so far",
         instead,
@@ -79,7 +79,7 @@ fn repeated_reads() {
     let mut bytes = Vec::new();
     let mut stream = cut_short(async |s| drop(s.read_to_end(&mut bytes).await));
     let count = now(stream.read_to_end(&mut bytes)).unwrap().unwrap();
-    let loss = "How many bytes were read. They stay in your `Vec`, but tokio does not promise that";
+    let loss = "Its count of the bytes so far. tokio does not promise to keep those bytes either";
     not_safe(
         "`read_to_end`",
         count == 3 && bytes == b"abcd\n",

@@ -56,7 +56,7 @@ fn repeated_writes() {
 
     let arrived = repeated(async |s| s.write_u32(u32::from_be_bytes(*b"abcd")).await.unwrap());
     not_safe(
-        "`write_u32` and the other wide numbers",
+        "`write_u16`, `write_u32` and so on",
         arrived == "ababcd",
         loss,
         "`write_all_buf` of its bytes",

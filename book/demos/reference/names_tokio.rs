@@ -53,9 +53,12 @@ async fn deadlines() {
     let (token, limit) = (CancellationToken::new(), 3 * HOUR);
     let work = |_: &CancellationToken, _: Instant| pending::<()>();
     // ANCHOR: deadline
+    // Use the earlier of the two deadlines.
     let deadline = parent_deadline.min(Instant::now() + limit);
+    // Make a child token, which is cancelled when `_guard` is dropped.
     let child = token.child_token();
     let _guard = child.clone().drop_guard();
+    // Drop the work at the deadline, or at a cancel.
     let limited = timeout_at(deadline, work(&child, deadline));
     let result = child.run_until_cancelled(limited).await;
     // ANCHOR_END: deadline

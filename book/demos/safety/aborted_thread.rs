@@ -6,17 +6,18 @@ use tokio::task::spawn_blocking;
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     // ANCHOR: shown
-    let (begin, begun) = oneshot::channel();
-    let (go_on, may_go_on) = std::sync::mpsc::channel();
+    let (started_tx, started_rx) = oneshot::channel();
+    let (resume_tx, resume_rx) = std::sync::mpsc::channel();
     let task = spawn_blocking(move || {
-        begin.send(()).unwrap();
-        may_go_on.recv().unwrap(); // blocks this thread
+        started_tx.send(()).unwrap();
+        resume_rx.recv().unwrap(); // Blocks this thread until step 3.
         (1..=1000).sum::<u32>()
     });
 
-    begun.await.unwrap();
-    task.abort();
-    go_on.send(()).unwrap();
+    started_rx.await.unwrap(); // 1. Wait until the closure is running.
+    task.abort(); // 2. Abort it.
+    resume_tx.send(()).unwrap(); // 3. Let it continue.
+
     match task.await {
         Ok(sum) => println!("finished with {sum}"),
         Err(error) if error.is_cancelled() => println!("cancelled"),

@@ -38,6 +38,6 @@ async fn main() {
         let adding = add_if_room(&cache, "map.png", 500);
         let _ = timeout(Duration::from_secs(limit), adding).await;
         let Cache { files, bytes } = cache.into_inner();
-        println!("{how}: {files:?}, {bytes} bytes");
+        println!("{how}: {} files, {bytes} bytes", files.len());
     }
 }

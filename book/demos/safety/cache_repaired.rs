@@ -45,7 +45,7 @@ async fn claim_first(cache: &std::sync::Mutex<Cache>, name: &str, size: usize) {
     let file = download(name).await;
 
     cache.lock().unwrap().files.push(file);
-    claim.size = 0; // nothing is left to give back
+    claim.size = 0; // The file has arrived, so `drop` must subtract nothing.
 }
 // ANCHOR_END: undo
 
@@ -54,7 +54,7 @@ async fn try_out(name: &str, add: impl AsyncFn(&std::sync::Mutex<Cache>, &str, u
         let cache = std::sync::Mutex::default();
         let _ = timeout(Duration::from_secs(limit), add(&cache, "map.png", 500)).await;
         let Cache { files, bytes } = cache.into_inner().unwrap();
-        println!("{name}, {how}: {files:?}, {bytes} bytes");
+        println!("{name}, {how}: {} files, {bytes} bytes", files.len());
     }
 }
 

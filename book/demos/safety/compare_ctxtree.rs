@@ -1,16 +1,17 @@
 //! A worker that stops between jobs, never inside one.
 
-use ctxtree::Context;
+use ctxtree::{Context, Error};
 use tokio::sync::mpsc::{Receiver, channel};
 use tokio::task::yield_now;
 
 type Jobs = Receiver<u32>;
 
 // ANCHOR: shown
-async fn work(ctx: &Context, jobs: &mut Jobs, save: impl AsyncFn(u32)) {
-    while let Ok(Some(job)) = ctx.run(jobs.recv()).await {
+async fn work(ctx: &Context, jobs: &mut Jobs, save: impl AsyncFn(u32)) -> Result<(), Error> {
+    while let Some(job) = ctx.run(jobs.recv()).await? {
         save(job).await;
     }
+    Ok(())
 }
 // ANCHOR_END: shown
 
@@ -29,6 +30,6 @@ async fn main() {
         yield_now().await;
         println!("saved job {job}");
     };
-    work(&ctx, &mut jobs, save).await;
+    assert_eq!(work(&ctx, &mut jobs, save).await, Err(Error::Canceled));
     println!("{} still queued", jobs.len());
 }

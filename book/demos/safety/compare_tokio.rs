@@ -8,6 +8,7 @@ type Jobs = Receiver<u32>;
 
 // ANCHOR: shown
 async fn work(stop: &CancellationToken, jobs: &mut Jobs, save: impl AsyncFn(u32)) {
+    // The outer `Some` means "not cancelled". The inner one comes from `recv`.
     while let Some(Some(job)) = stop.run_until_cancelled(jobs.recv()).await {
         save(job).await;
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
+// ANCHOR: shown
 async fn upload(seconds: u64) -> Result<u64, &'static str> {
     sleep(Duration::from_secs(seconds)).await;
     match seconds {
@@ -14,7 +15,6 @@ async fn upload(seconds: u64) -> Result<u64, &'static str> {
     }
 }
 
-// ANCHOR: shown
 async fn upload_all() -> Result<u64, &'static str> {
     let mut tasks = JoinSet::new();
     for seconds in [9, 1, 2] {

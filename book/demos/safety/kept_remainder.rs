@@ -19,10 +19,11 @@ struct Connection {
 
 impl Connection {
     async fn send(&mut self, order: &str) -> io::Result<()> {
-        // Finish the previous order. A cancel here loses all of the new one.
+        // 1. Send what is left of the previous order, if anything.
         self.stream.write_all_buf(&mut self.unsent).await?;
+        // 2. Store the new order.
         self.unsent.extend(order.as_bytes());
-        // A cancel here leaves the rest of the new order in `unsent`.
+        // 3. Send the new order.
         self.stream.write_all_buf(&mut self.unsent).await
     }
 }
@@ -35,7 +36,8 @@ async fn main() {
     let mut bank = Connection { stream, unsent };
     for order in ["PAY 100 TO ANN;", "PAY 5 TO BOB;"] {
         match timeout(Duration::from_secs(1), bank.send(order)).await {
-            Ok(sent) => println!("{order} {sent:?}"),
+            Ok(Ok(())) => println!("{order} sent"),
+            Ok(Err(error)) => println!("{order} refused: {error}"),
             Err(_) => println!("{order} timed out"),
         }
     }

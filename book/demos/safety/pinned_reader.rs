@@ -14,16 +14,17 @@ async fn main() {
     let mut client = slow_client::connect();
     let mut heartbeat = interval(Duration::from_secs(1));
     // ANCHOR: shown
-    let mut reading = pin!(async {
-        let mut line = String::new();
-        client.read_line(&mut line).await.map(|_| line)
-    });
-    let line = loop {
+    let mut line = String::new();
+    let mut reading = pin!(client.read_line(&mut line));
+    loop {
         tokio::select! {
-            line = &mut reading => break line,
+            result = &mut reading => {
+                result.unwrap();
+                break;
+            }
             _ = heartbeat.tick() => println!("ping"),
         }
-    };
-    println!("{line:?}");
+    }
+    println!("command {:?}", line.trim_end());
     // ANCHOR_END: shown
 }

@@ -16,9 +16,9 @@ async fn main() {
     // ANCHOR: shown
     let mut rest: &[u8] = b"PAY 100 TO ANN;";
     while timeout(LIMIT, bank.write_all_buf(&mut rest)).await.is_err() {
-        println!("timed out, with \"{}\" to go", rest.escape_ascii());
+        println!("timed out, not sent yet: {}", rest.escape_ascii());
     }
-    // ANCHOR_END: shown
     drop(bank);
     println!("the bank read {:?}", received.await.unwrap());
+    // ANCHOR_END: shown
 }

@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 
 // ANCHOR: shown
 async fn query(table: &Mutex<()>, name: &str) -> String {
-    let _rows = table.lock().await;
+    let _locked = table.lock().await;
     format!("the {name} query answered")
 }
 

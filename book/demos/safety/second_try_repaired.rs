@@ -1,4 +1,4 @@
-//! Three ways to send a second query without leaving the first one in the way.
+//! When a query is slow, it drops that query before it sends a second one.
 
 #[path = "parts/busy_table.rs"]
 mod busy_table;
@@ -6,49 +6,29 @@ mod busy_table;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::timeout;
 
-const PATIENCE: Duration = Duration::from_secs(1);
-
-async fn query(table: &Mutex<()>, name: &'static str) -> &'static str {
-    let _rows = table.lock().await;
-    name
+async fn query(table: &Mutex<()>, name: &str) -> String {
+    let _locked = table.lock().await;
+    format!("the {name} query answered")
 }
 
 // ANCHOR: shown
-async fn second_later(table: &Mutex<()>) -> &'static str {
-    sleep(PATIENCE).await;
-    query(table, "second").await
-}
-
-async fn drop_the_first(table: &Mutex<()>) -> &'static str {
-    if let Ok(answer) = timeout(PATIENCE, query(table, "first")).await {
-        return answer;
+async fn ask(table: &Mutex<()>) -> String {
+    let first = timeout(Duration::from_secs(1), query(table, "first")).await;
+    // The first query has now answered, or it has been dropped.
+    match first {
+        Ok(answer) => answer,
+        Err(_) => query(table, "second").await,
     }
-    query(table, "second").await
-}
-
-async fn race_both(table: &Mutex<()>) -> &'static str {
-    tokio::select! {
-        answer = query(table, "first") => answer,
-        answer = second_later(table) => answer,
-    }
-}
-
-async fn finish_both(table: &Mutex<()>) -> (&'static str, &'static str) {
-    tokio::join!(query(table, "first"), second_later(table))
 }
 // ANCHOR_END: shown
 
-async fn try_out<T: std::fmt::Debug>(name: &str, ask: impl AsyncFn(&Mutex<()>) -> T) {
-    let (table, start) = (busy_table::locked_for_two_seconds(), Instant::now());
-    let answer = ask(&table).await;
-    println!("{name}: {answer:?} at {:?}", start.elapsed());
-}
-
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    try_out("drop_the_first", drop_the_first).await;
-    try_out("race_both", race_both).await;
-    try_out("finish_both", finish_both).await;
+    let table = busy_table::locked_for_two_seconds();
+    match timeout(Duration::from_secs(3600), ask(&table)).await {
+        Ok(answer) => println!("{answer}"),
+        Err(_) => println!("no answer in an hour"),
+    }
 }

@@ -7,43 +7,48 @@ use tokio::time::{sleep, timeout};
 
 const SECOND: Duration = Duration::from_secs(1);
 
-async fn copy(table: &Mutex<()>) {
-    let _rows = table.lock().await;
+async fn copy(table: &Mutex<()>) -> u32 {
+    let _locked = table.lock().await;
     sleep(3 * SECOND).await;
-    println!("the table is copied");
+    500
 }
 
 async fn save_progress(table: &Mutex<()>) {
-    println!("a save begins");
-    let _rows = table.lock().await;
+    let _locked = table.lock().await;
     sleep(SECOND).await;
-    println!("the save ends");
 }
 
-// ANCHOR: shown
-async fn back_up(table: &Mutex<()>) {
-    let (stop, mut stopped) = oneshot::channel::<()>();
-    let copying = async {
-        copy(table).await;
-        drop(stop); // Makes `stopped` ready.
-    };
-    let saving = async {
-        loop {
-            tokio::select! {
-                biased; // If both are ready, `stopped` wins.
-                _ = &mut stopped => break,
-                () = sleep(2 * SECOND) => save_progress(table).await,
-            }
+// ANCHOR: saving
+async fn keep_saving(table: &Mutex<()>, mut copy_ended: oneshot::Receiver<()>) {
+    loop {
+        tokio::select! {
+            biased; // If both branches are ready, the first one wins.
+            _ = &mut copy_ended => return,
+            () = sleep(2 * SECOND) => save_progress(table).await,
         }
+    }
+}
+// ANCHOR_END: saving
+
+// ANCHOR: shown
+async fn back_up(table: &Mutex<()>) -> u32 {
+    let (sender, copy_ended) = oneshot::channel();
+    let copying = async {
+        let rows = copy(table).await;
+        _ = sender.send(()); // Makes `copy_ended` ready.
+        rows
     };
-    tokio::join!(copying, saving);
+    let saving = keep_saving(table, copy_ended);
+    let (rows, ()) = tokio::join!(copying, saving);
+    rows
 }
 // ANCHOR_END: shown
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
+    let start = tokio::time::Instant::now();
     match timeout(3600 * SECOND, back_up(&Mutex::new(()))).await {
-        Ok(()) => println!("returned"),
+        Ok(_) => println!("returned at {:?}", start.elapsed()),
         Err(_) => println!("still waiting after an hour"),
     }
 }

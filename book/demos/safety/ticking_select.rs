@@ -9,21 +9,23 @@ use tokio::time::{sleep, timeout};
 const SECOND: Duration = Duration::from_secs(1);
 
 // ANCHOR: shown
-async fn copy(table: &Mutex<()>) {
-    let _rows = table.lock().await;
+/// Returns the number of rows that it copied.
+async fn copy(table: &Mutex<()>) -> u32 {
+    let _locked = table.lock().await;
     sleep(3 * SECOND).await;
+    500
 }
 
 async fn save_progress(table: &Mutex<()>) {
-    let _rows = table.lock().await;
+    let _locked = table.lock().await;
     sleep(SECOND).await;
 }
 
-async fn back_up(table: &Mutex<()>) {
+async fn back_up(table: &Mutex<()>) -> u32 {
     let mut copying = pin!(copy(table));
     loop {
         tokio::select! {
-            () = &mut copying => break,
+            rows = &mut copying => return rows,
             () = sleep(2 * SECOND) => save_progress(table).await,
         }
     }
@@ -34,7 +36,7 @@ async fn back_up(table: &Mutex<()>) {
 async fn main() {
     let start = tokio::time::Instant::now();
     match timeout(3600 * SECOND, back_up(&Mutex::new(()))).await {
-        Ok(()) => println!("returned at {:?}", start.elapsed()),
+        Ok(_) => println!("returned at {:?}", start.elapsed()),
         Err(_) => println!("still waiting after an hour"),
     }
 }

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
+// ANCHOR: shown
 static RENEWALS: AtomicU32 = AtomicU32::new(0);
 
-// ANCHOR: shown
 async fn keep_session_alive() {
     loop {
         sleep(Duration::from_secs(1)).await;

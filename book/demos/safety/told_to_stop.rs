@@ -5,37 +5,34 @@ use tokio::task::spawn_blocking;
 
 static BEGUN: Notify = Notify::const_new();
 
-fn opens_the_safe(_code: u64) -> bool {
+fn is_solution(_number: u64) -> bool {
     BEGUN.notify_one();
     false
 }
 
 // ANCHOR: shown
-async fn find_code() -> u64 {
-    let (reply, answer) = oneshot::channel();
+async fn search() -> u64 {
+    let (sender, receiver) = oneshot::channel();
     spawn_blocking(move || {
-        let mut code = 0;
-        while !opens_the_safe(code) {
-            if reply.is_closed() {
-                println!("thread: nobody is waiting, so I stop");
+        let mut number = 0;
+        while !is_solution(number) {
+            if sender.is_closed() {
+                println!("nobody is waiting, so the thread stops");
                 return;
             }
-            code += 1;
+            number += 1;
         }
-        let _ = reply.send(code);
+        _ = sender.send(number);
     });
-    answer.await.expect("the search does not panic")
+    receiver.await.unwrap()
 }
 // ANCHOR_END: shown
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     tokio::select! {
-        code = find_code() => println!("found {code}"),
-        () = async {
-            BEGUN.notified().await;
-            println!("caller: I am leaving");
-        } => {}
-    }
+            number = search() => println!("found {number}"),
+    () = BEGUN.notified() => {}
+        }
     // The runtime waits for the thread here, so the program ends only because the search does.
 }

@@ -22,9 +22,9 @@ async fn main() {
     let signal = sleep(SECOND.mul_f64(3.5));
     let draining = CancellationToken::new();
     let timer = async {
-        signal.await;
-        draining.cancel();
-        sleep(10 * SECOND).await;
+        signal.await; // Step 1.
+        draining.cancel(); // Step 2.
+        sleep(10 * SECOND).await; // Step 3.
     };
     tokio::select! {
         () = serve(server, draining.clone()) => println!("stopped at {:?}", start.elapsed()),

@@ -22,7 +22,8 @@ async fn export() -> Body {
         match receiver.recv().await {
             Some(row) => io::Result::Ok(Some((row, (receiver, task)))),
             None => {
-                task.await??;
+                let result = task.await?; // Fails if the task panicked.
+                result?; // Fails if `query` returned an error.
                 Ok(None)
             }
         }

@@ -7,7 +7,6 @@ mod rows;
 mod time;
 
 use std::io;
-use std::time::Duration;
 
 use axum::body::Body;
 use axum::{Router, routing::get};
@@ -21,15 +20,19 @@ use tokio_util::sync::CancellationToken;
 // ANCHOR: shown
 fn export(stop: CancellationToken) -> Body {
     let state = (rows(), stop, 0);
-    let body = stream::try_unfold(state, |(mut source, stop, sent)| async move {
-        let next = tokio::select! {
-            biased;
+    let body = stream::try_unfold(state, |(mut source, stop, count)| async move {
+        let waited = tokio::select! {
+            biased; // The cancel wins, even if a row is ready.
             () = stop.cancelled() => return Err(io::Error::other("cancelled")),
-            next = timeout(Duration::from_secs(5), source.next()) => next?,
+            waited = timeout(5 * SECOND, source.next()) => waited,
         };
-        match next {
-            Some(row) => Ok(Some((row?, (source, stop, sent + 1)))),
-            None if sent == 10 => Ok(None), // the proof: all ten rows have come
+        let Ok(item) = waited else {
+            return Err(io::Error::other("no row came for 5 s"));
+        };
+        match item {
+            Some(Ok(row)) => Ok(Some((row, (source, stop, count + 1)))),
+            Some(Err(error)) => Err(error),
+            None if count == 10 => Ok(None), // The proof: all ten rows have come.
             None => Err(io::Error::other("rows are missing")),
         }
     });

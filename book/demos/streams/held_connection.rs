@@ -4,13 +4,12 @@
 mod accounts;
 
 use accounts::{SECOND, read_balance, write_statement};
-use futures::StreamExt;
-use futures::stream::FuturesUnordered;
+use futures::{StreamExt, stream};
 use tokio::time::{Instant, timeout};
 
 // ANCHOR: shown
 async fn statements() {
-    let mut balances: FuturesUnordered<_> = (1..=3).map(read_balance).collect();
+    let mut balances = stream::iter(1..=3).map(read_balance).buffer_unordered(3);
     while let Some(balance) = balances.next().await {
         write_statement(balance).await;
     }

@@ -14,6 +14,23 @@ async fn charge(order: u32) -> u32 {
     order
 }
 
+async fn without_adapters() -> (Vec<u32>, Vec<u32>) {
+    let stop = cancelled_after(SECOND.mul_f64(2.5));
+    let (mut orders, mut charged) = (stream::iter(1..=5), Vec::new());
+    // ANCHOR: by_hand
+    loop {
+        let next = tokio::select! {
+            biased; // The cancel is tried first, so no order is taken after it.
+            () = stop.cancelled() => break,
+            next = orders.next() => next,
+        };
+        let Some(order) = next else { break };
+        charged.push(charge(order).await); // The cancel cannot interrupt this.
+    }
+    // ANCHOR_END: by_hand
+    (charged, orders.collect().await)
+}
+
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     // ANCHOR: shown
@@ -26,8 +43,10 @@ async fn main() {
     while let Some(order) = charging.next().await {
         charged.push(order);
     }
-    // ANCHOR_END: shown
 
     let left: Vec<_> = orders.collect().await;
     println!("charged {charged:?}, left {left:?}");
+    // ANCHOR_END: shown
+
+    assert_eq!(without_adapters().await, (charged, left));
 }

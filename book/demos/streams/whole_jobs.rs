@@ -3,25 +3,24 @@
 #[path = "parts/accounts.rs"]
 mod accounts;
 
-use accounts::{SECOND, read_balance, write_statement};
 use std::io;
 
+use accounts::{SECOND, read_balance, write_statement};
 use futures::{StreamExt, TryStreamExt, stream};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout};
 
 // ANCHOR: shown
 async fn statements() -> io::Result<()> {
-    let turn = Mutex::new(()); // tokio's `Mutex`
-    stream::iter(1..=3)
-        .map(Ok)
-        .try_for_each_concurrent(2, async |account| {
-            let balance = read_balance(account).await;
-            let _turn = turn.lock().await; // one write at a time
-            write_statement(balance).await;
-            Ok(())
-        })
-        .await
+    let one_writer = Mutex::new(()); // tokio's `Mutex`
+    let read_and_write = async |account| {
+        let balance = read_balance(account).await;
+        let _locked = one_writer.lock().await;
+        write_statement(balance).await;
+        Ok(())
+    };
+    let accounts = stream::iter(1..=3).map(Ok);
+    accounts.try_for_each_concurrent(3, read_and_write).await
 }
 // ANCHOR_END: shown
 
@@ -29,7 +28,8 @@ async fn statements() -> io::Result<()> {
 async fn main() {
     let start = Instant::now();
     match timeout(3600 * SECOND, statements()).await {
-        Ok(result) => println!("{result:?} after {:?}", start.elapsed()),
+        Ok(Ok(())) => println!("finished after {:?}", start.elapsed()),
+        Ok(Err(error)) => println!("failed: {error}"),
         Err(_) => println!("not finished in an hour"),
     }
 }

@@ -16,24 +16,26 @@ fn responds(runtime: &Runtime, limit: Duration) -> bool {
     runtime.spawn(async move { sender.send(()) });
     receiver.recv_timeout(limit).is_ok()
 }
+// ANCHOR_END: shown
 
 fn slow_call() {
     std::thread::sleep(Duration::from_secs(3600));
 }
 
 fn main() {
+    // The faulty runtime fails with any limit. The repaired one gets enough for a busy machine.
+    let (short_limit, long_limit) = (Duration::from_millis(200), Duration::from_secs(60));
+    // ANCHOR: runtimes
     let faulty = runtime_with_one_worker();
     faulty.spawn(async { slow_call() });
-    let limit = Duration::from_millis(200);
-    println!("faulty responds: {}", responds(&faulty, limit));
+    println!("faulty responds: {}", responds(&faulty, short_limit));
 
     let repaired = runtime_with_one_worker();
     repaired.spawn(async { spawn_blocking(slow_call).await });
-    let limit = Duration::from_secs(60); // Enough even on a busy machine.
-    println!("repaired responds: {}", responds(&repaired, limit));
+    println!("repaired responds: {}", responds(&repaired, long_limit));
+    // ANCHOR_END: runtimes
 
     // Exits without waiting for the slow calls.
     faulty.shutdown_background();
     repaired.shutdown_background();
 }
-// ANCHOR_END: shown

@@ -8,39 +8,41 @@ use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
 use tokio::time::timeout;
 
-// ANCHOR: shown
 const SECOND: Duration = Duration::from_secs(1);
 
-async fn no_byte_is_lost(mut peer: DuplexStream, mut next: impl AsyncFnMut() -> String) {
-    for line in ["ping", "pong"] {
-        for byte in format!("{line}\n").bytes() {
-            let early = timeout(SECOND, next()).await;
-            assert!(early.is_err(), "it returned before the line was complete");
-            peer.write_all(&[byte]).await.unwrap();
+// ANCHOR: shown
+async fn no_byte_is_lost(mut peer: DuplexStream, mut read: impl AsyncFnMut() -> String) {
+    for message in ["ping\n", "pong\n"] {
+        for byte in message.bytes() {
+            let result = timeout(SECOND, read()).await; // Step 1.
+            assert!(result.is_err(), "it returned too early"); // Step 2.
+            peer.write_all(&[byte]).await.unwrap(); // Step 3.
         }
-        let read = timeout(SECOND, next()).await.expect("it did not return");
-        assert_eq!(read, line);
+        let line = timeout(SECOND, read()).await.expect("it did not return");
+        assert_eq!(line.trim(), message.trim());
     }
 }
+// ANCHOR_END: shown
 
+// ANCHOR: readers
 async fn with_read_line() {
     let (peer, stream) = duplex(64);
     let mut stream = BufReader::new(stream);
-    let next = async || {
+    let read = async || {
         let mut line = String::new();
         stream.read_line(&mut line).await.unwrap();
-        line.trim().to_owned()
+        line
     };
-    no_byte_is_lost(peer, next).await;
+    no_byte_is_lost(peer, read).await;
 }
 
 async fn with_next_line() {
     let (peer, stream) = duplex(64);
     let mut lines = BufReader::new(stream).lines();
-    let next = async || lines.next_line().await.unwrap().unwrap();
-    no_byte_is_lost(peer, next).await;
+    let read = async || lines.next_line().await.unwrap().expect("a line");
+    no_byte_is_lost(peer, read).await;
 }
-// ANCHOR_END: shown
+// ANCHOR_END: readers
 
 fn main() {
     runner::run("with_read_line", with_read_line());

@@ -9,23 +9,24 @@ use std::panic;
 use seating::{Guests, seat};
 
 // ANCHOR: shown
-// In a test file, this body goes in a plain #[test] function.
-fn no_guest_is_lost(seat: impl AsyncFn(&Guests, &Guests)) {
+fn no_guest_is_lost(function: impl AsyncFn(&Guests, &Guests)) {
     canceltest::every_await(async |cut| {
         let (waiting, seated) = (Guests::new(vec!["Ada"]), Guests::default());
-        cut.run(seat(&waiting, &seated)).await;
+        cut.run(function(&waiting, &seated)).await;
         // `into_inner` takes the list out of its `Mutex`.
         let guests = waiting.into_inner().len() + seated.into_inner().len();
         assert!(guests == 1, "{guests} guests are left");
     });
 }
+// ANCHOR_END: shown
 
+// ANCHOR: repaired
 async fn repaired(waiting: &Guests, seated: &Guests) {
     let mut waiting = waiting.lock().await;
     let mut seated = seated.lock().await;
-    seated.extend(waiting.pop());
+    seated.push(waiting.pop().unwrap());
 }
-// ANCHOR_END: shown
+// ANCHOR_END: repaired
 
 fn report(name: &str, test: fn()) {
     match panic::catch_unwind(test) {

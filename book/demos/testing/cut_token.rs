@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-// ANCHOR: shown
+// ANCHOR: wash
 async fn wash(dirty: &mut Vec<u32>, clean: &mut Vec<u32>, stop: &CancellationToken) {
     while !dirty.is_empty() {
         let washing = sleep(Duration::from_secs(5));
@@ -17,8 +17,10 @@ async fn wash(dirty: &mut Vec<u32>, clean: &mut Vec<u32>, stop: &CancellationTok
         clean.push(dirty.remove(0));
     }
 }
+// ANCHOR_END: wash
 
 fn main() {
+    // ANCHOR: shown
     let options = canceltest::Options::new().repeats(1);
     options.every_await(async |cut| {
         let (mut dirty, mut clean) = (vec![1, 2], Vec::new());
@@ -26,11 +28,13 @@ fn main() {
         let future = wash(&mut dirty, &mut clean, &stop);
         cut.signal(|| stop.cancel(), future).await;
 
+        // No plate is lost, and the order is the same.
         assert_eq!([clean, dirty].concat(), [1, 2]);
+        // No time has passed since the cancel.
         if let Some(cancelled) = cut.cancelled_at() {
             assert_eq!(cancelled.elapsed(), Duration::ZERO);
         }
     });
     println!("it always stopped at once, and lost no plate");
+    // ANCHOR_END: shown
 }
-// ANCHOR_END: shown

@@ -15,18 +15,22 @@ use tokio::task::yield_now;
 use tokio::time::sleep;
 
 // ANCHOR: shown
-async fn the_name_is_never_lost(rename: impl AsyncFn(&mut Vec<&str>)) {
+async fn the_name_is_never_lost(function: impl AsyncFn(&mut Vec<&str>)) {
     for wait in 1.. {
         let mut names = vec!["old"];
-        if drop_at(wait, rename(&mut names)).await.is_some() {
+        let output = drop_at(wait, function(&mut names)).await;
+        if output.is_some() {
+            // It finished, so every wait has been tried.
             assert_eq!(names, ["new"]);
             break;
         }
-        let is_whole = names == ["old"] || names == ["new"];
-        assert!(is_whole, "dropped at wait {wait}: {names:?}");
+        let has_a_name = names == ["old"] || names == ["new"];
+        assert!(has_a_name, "dropped at wait {wait}: {names:?}");
     }
 }
+// ANCHOR_END: shown
 
+// ANCHOR: repaired
 async fn repaired(names: &mut Vec<&str>) {
     sleep(Duration::from_secs(1)).await;
     yield_now().await;
@@ -34,7 +38,7 @@ async fn repaired(names: &mut Vec<&str>) {
     names.push("new");
     sleep(Duration::from_secs(1)).await;
 }
-// ANCHOR_END: shown
+// ANCHOR_END: repaired
 
 fn main() {
     runner::run("rename", the_name_is_never_lost(rename));

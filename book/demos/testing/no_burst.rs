@@ -8,6 +8,17 @@ use std::time::Duration;
 use renewals::renewals;
 use tokio::time::{MissedTickBehavior, interval};
 
+// ANCHOR: contract
+fn assert_contract(seconds: &[u64], stall_end: u64) {
+    // `seconds[0]` is the renewal at the start.
+    let (late, next) = (seconds[1], seconds[2]);
+    assert_eq!(late, stall_end); // promise 1
+    assert!(next > late); // promise 2
+    assert!(next <= late + 5); // promise 3
+    assert_eq!(seconds[3], next + 5); // promise 4
+}
+// ANCHOR_END: contract
+
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     // ANCHOR: shown
@@ -17,13 +28,7 @@ async fn main() {
             every_5s.set_missed_tick_behavior(behavior);
             let seconds = renewals(every_5s, stall_end).await;
             println!("{behavior:?}, stalled until {stall_end} s: {seconds:?}");
-
-            assert_eq!(seconds[1], stall_end); // promise 1
-            assert!(seconds[2] > stall_end); // promise 1: no burst
-            assert!(seconds[2] <= stall_end + 5); // promise 2
-            for later in 3..seconds.len() {
-                assert_eq!(seconds[later], seconds[later - 1] + 5); // promise 3
-            }
+            assert_contract(&seconds, stall_end);
         }
     }
     // ANCHOR_END: shown

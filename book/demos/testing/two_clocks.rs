@@ -2,22 +2,36 @@
 
 use std::time::Duration;
 
+use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
-use tokio::time::{sleep, timeout};
+use tokio::time::{advance, sleep, timeout};
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    // ANCHOR: shown
-    let job = spawn_blocking(|| std::thread::sleep(Duration::from_millis(20)));
-    let result = timeout(Duration::from_millis(1), job).await;
-    println!("the job timed out: {}", result.is_err());
-
+    // ANCHOR: instants
     let hour = Duration::from_secs(3600);
     let tokio_start = tokio::time::Instant::now();
     let std_start = std::time::Instant::now();
     sleep(hour).await;
-    let (for_tokio, for_std) = (tokio_start.elapsed(), std_start.elapsed());
-    println!("an hour passed for tokio: {}", for_tokio >= hour);
-    println!("an hour passed for std: {}", for_std >= hour);
-    // ANCHOR_END: shown
+    assert_eq!(tokio_start.elapsed(), hour);
+    assert!(std_start.elapsed() < hour); // Almost no real time has passed.
+    // ANCHOR_END: instants
+
+    // ANCHOR: job
+    let job = spawn_blocking(|| std::thread::sleep(Duration::from_millis(20)));
+    let result = timeout(Duration::from_millis(1), job).await;
+    assert!(result.is_ok()); // The timeout did not fire.
+    // ANCHOR_END: job
+
+    // ANCHOR: advance
+    // This job blocks until `sender` is dropped.
+    let (sender, receiver) = oneshot::channel::<()>();
+    let job = spawn_blocking(|| receiver.blocking_recv());
+
+    let limit = Duration::from_millis(1);
+    let (result, ()) = tokio::join!(timeout(limit, job), advance(2 * limit));
+    assert!(result.is_err()); // The timeout fired.
+    drop(sender);
+    // ANCHOR_END: advance
+    println!("every assertion held");
 }

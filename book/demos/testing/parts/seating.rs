@@ -6,7 +6,7 @@ use tokio::sync::Mutex;
 pub type Guests = Mutex<Vec<&'static str>>;
 
 pub async fn seat(waiting: &Guests, seated: &Guests) {
-    let guest = waiting.lock().await.pop();
-    seated.lock().await.extend(guest);
+    let guest = waiting.lock().await.pop().unwrap();
+    seated.lock().await.push(guest);
 }
 // ANCHOR_END: shown
