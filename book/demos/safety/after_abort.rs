@@ -14,7 +14,7 @@ async fn main() {
     for _ in 0..3 {
         let connection = pool.clone().acquire_owned().await.unwrap();
         tasks.spawn(async move {
-            let _connection = connection;
+            let _connection = connection; // The task owns the permit.
             pending::<()>().await;
         });
     }
