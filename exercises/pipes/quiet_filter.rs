@@ -2,9 +2,8 @@
 //! panics.
 //!
 //! Repair it, so that:
-//! - when a write fails because the pipe is broken (its reader has gone), it stops reading, writes
-//!   nothing to standard error and exits with status 0. If you buffer the output, that write comes
-//!   later;
+//! - when a write fails with `BrokenPipe`, it stops reading, writes nothing to standard error and
+//!   exits with status 0. (You may buffer the output. Then the write that fails comes later.)
 //! - any other failure to read or write still makes it exit with another status.
 
 use std::io;

@@ -5,8 +5,9 @@
 //! Repair it, so that:
 //! - it still sends every suspect order, in order, and returns when the orders end;
 //! - it returns at once when the receiver of `alerts` is dropped, whatever it is waiting for;
-//! - it does not call `is_suspect` again after a send has failed. The same holds if the receiver is
-//!   already gone when `screen` starts, or when it wakes from any wait.
+//! - it does not call `is_suspect` again after a send has failed;
+//! - it does not call `is_suspect` if that receiver was dropped before `screen` started, or while
+//!   `screen` was waiting.
 
 use tokio::sync::mpsc::{Receiver, Sender};
 

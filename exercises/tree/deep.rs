@@ -51,12 +51,14 @@ impl Node {
         self.end(true);
     }
 
+    /// Cancels this node and its descendants. `leave_parent` is true only for the first node.
     fn end(&self, leave_parent: bool) {
         let mut children = self.children.lock().unwrap();
         self.done.fire();
         for (_, child) in children.drain() {
             child.end(false);
         }
+        // Runs the block if `leave_parent` is true and the pattern matches.
         if leave_parent && let Some(parent) = self.parent.upgrade() {
             parent.children.lock().unwrap().remove(&self.key());
         }

@@ -38,6 +38,7 @@ impl Node {
     pub fn child(self: &Arc<Self>) -> Arc<Node> {
         let child = Node::root();
         let mut state = self.state.lock().unwrap();
+        // `child.cancel` never locks its parent in this file, so it is safe under this lock.
         match &state.cause {
             Some(_) => child.cancel("the parent is done".into()),
             None => state.children.push(child.clone()),

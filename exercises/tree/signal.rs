@@ -2,9 +2,9 @@
 //! fields that you need. Keep this `Mutex`: the checks use it to force a race.
 //!
 //! - `wait().await` ends once the signal has fired. Until then, nothing wakes its task.
-//! - `fire` wakes every waiter, in the task that polled it last. No wake-up is lost to a race.
-//! - A waker's `wake` may use the signal, so hold no lock when you call it. Cloning or dropping a
-//!   waker does not use the signal.
+//! - `fire` wakes every waiter, with the waker of its last poll. No wake-up is lost to a race.
+//! - A waker's `wake` may use the signal, so hold no lock when you call it. You may clone or drop a
+//!   waker while you hold the lock.
 //! - A `Wait` keeps one waker however often it is polled. When it is dropped, it leaves no waker
 //!   and no entry in the signal.
 //! - Nothing is allocated until a poll has to return `Pending`.

@@ -22,18 +22,16 @@ async fn only_7(mut input: Receiver<u64>, output: Sender<u64>) {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
+    // ANCHOR: shown
+    // In main:
     let (to_filter, numbers) = channel(1);
     let (to_main, mut matches) = channel(1);
-    // ANCHOR: shown
     let (ctx, guard) = Context::background().with_cancel();
-    let source = tokio::spawn({
-        let ctx = ctx.clone();
-        async move { ctx.run(count(to_filter)).await }
-    });
-    let filter = tokio::spawn(async move {
-        let stage = only_7(numbers, to_main);
-        ctx.run(stage).await
-    });
+    let stage = count(to_filter);
+    let same_ctx = ctx.clone();
+    let source = tokio::spawn(async move { same_ctx.run(stage).await });
+    let stage = only_7(numbers, to_main);
+    let filter = tokio::spawn(async move { ctx.run(stage).await });
 
     println!("found {}", matches.recv().await.unwrap());
     drop(guard);

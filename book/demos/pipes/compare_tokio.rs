@@ -20,9 +20,10 @@ async fn only_7(mut input: Receiver<u64>, output: Sender<u64>) {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
+    // ANCHOR: shown
+    // `count` and `only_7` are the same as with ctxtree. In main:
     let (to_filter, numbers) = channel(1);
     let (to_main, mut matches) = channel(1);
-    // ANCHOR: shown
     let token = CancellationToken::new();
     let stage = count(to_filter);
     let source = tokio::spawn(token.clone().run_until_cancelled_owned(stage));

@@ -1,32 +1,38 @@
 //! Sets a stop flag while a worker is waiting for a job.
 
+use std::sync::Barrier;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Barrier, mpsc};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
-fn main() {
-    // ANCHOR: shown
-    // References, so that both threads can use them.
-    let stop = &AtomicBool::new(false);
-    let flag_was_read = &Barrier::new(2);
-    let (sender, receiver) = mpsc::channel();
-
-    thread::scope(|scope| {
-        let worker = scope.spawn(move || {
-            while !stop.load(SeqCst) {
-                flag_was_read.wait(); // Only fixes the order for this demo.
-                let job: &str = receiver.recv().unwrap();
-                println!("worker: doing {job}");
-            }
-        });
-
-        flag_was_read.wait(); // Only fixes the order for this demo.
-        stop.store(true, SeqCst);
-        thread::sleep(Duration::from_millis(200));
-        println!("stopped: {}", worker.is_finished());
-
-        let _ = sender.send("one more job");
-    });
-    // ANCHOR_END: shown
+/// Returns when both threads have called it.
+fn meet() {
+    static BOTH: Barrier = Barrier::new(2);
+    BOTH.wait();
 }
+
+// ANCHOR: shown
+static STOP: AtomicBool = AtomicBool::new(false);
+
+fn work(jobs: Receiver<&str>) {
+    while !STOP.load(SeqCst) {
+        meet();
+        let job = jobs.recv().unwrap();
+        println!("worker: doing {job}");
+    }
+}
+
+fn main() {
+    let (sender, jobs) = mpsc::channel();
+    let worker = thread::spawn(|| work(jobs));
+
+    meet(); // The worker has now read the flag.
+    STOP.store(true, SeqCst);
+    thread::sleep(Duration::from_millis(200));
+    println!("stopped: {}", worker.is_finished());
+
+    sender.send("one more job").unwrap();
+    worker.join().unwrap();
+}
+// ANCHOR_END: shown

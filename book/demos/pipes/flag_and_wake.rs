@@ -1,31 +1,29 @@
 //! Stops a worker with a flag, and a message that ends its wait.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
+static STOP: AtomicBool = AtomicBool::new(false);
+
 // ANCHOR: shown
-fn work(stop: &AtomicBool, receiver: Receiver<&str>) {
-    while let Ok(job) = receiver.recv() {
-        if stop.load(SeqCst) {
-            break; // The flag is read after the wait.
+fn work(jobs: Receiver<&str>) {
+    loop {
+        let job = jobs.recv().unwrap();
+        if STOP.load(SeqCst) {
+            println!("worker: stopped");
+            return;
         }
         println!("worker: doing {job}");
     }
-    println!("worker: stopped");
 }
-
-fn stop_worker(stop: &AtomicBool, sender: &Sender<&str>) {
-    stop.store(true, SeqCst); // First the state,
-    let _ = sender.send("wake up"); // then the wake-up.
-}
-// ANCHOR_END: shown
 
 fn main() {
-    let stop = &AtomicBool::new(false);
-    let (sender, receiver) = mpsc::channel();
-    thread::scope(|scope| {
-        scope.spawn(move || work(stop, receiver));
-        stop_worker(stop, &sender);
-    });
+    let (sender, jobs) = mpsc::channel();
+    let worker = thread::spawn(|| work(jobs));
+
+    STOP.store(true, SeqCst); // First the flag,
+    sender.send("wake up").unwrap(); // then the wake-up.
+    worker.join().unwrap();
 }
+// ANCHOR_END: shown

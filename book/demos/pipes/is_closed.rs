@@ -24,21 +24,22 @@ async fn thermometer(readings: Sender<u32>) {
         sleep(60 * SECOND).await;
     }
 }
-// ANCHOR_END: shown
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let start = Instant::now();
+    // thermometer -> alarm -> reader
     let (to_alarm, readings) = channel(1);
     let (alarms, reader) = channel(1);
-    let source = tokio::spawn(thermometer(to_alarm));
-    let middle = tokio::spawn(alarm(readings, alarms));
+    let thermometer_task = tokio::spawn(thermometer(to_alarm));
+    let alarm_task = tokio::spawn(alarm(readings, alarms));
 
     sleep(10 * SECOND).await;
     drop(reader);
     println!("reader left at {:?}", start.elapsed());
-    middle.await.unwrap();
+    alarm_task.await.unwrap();
     println!("alarm ended at {:?}", start.elapsed());
-    source.await.unwrap();
+    thermometer_task.await.unwrap();
     println!("thermometer ended at {:?}", start.elapsed());
 }
+// ANCHOR_END: shown

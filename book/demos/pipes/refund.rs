@@ -29,13 +29,13 @@ async fn transfer(from: &Cell<u32>, to: &Cell<u32>) {
     to.set(to.get() + 30);
     refund.finished = true; // After the last `.await`.
 }
-// ANCHOR_END: shown
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    for limit in [1, 5].map(Duration::from_secs) {
+    for limit in [Duration::from_secs(1), Duration::from_secs(5)] {
         let (from, to) = (Cell::new(100), Cell::new(0));
         let _ = timeout(limit, transfer(&from, &to)).await;
         println!("timeout of {limit:?}: from {}, to {}", from.get(), to.get());
     }
 }
+// ANCHOR_END: shown

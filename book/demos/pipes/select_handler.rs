@@ -24,7 +24,7 @@ async fn main() {
     let (switch, kill) = watch::channel(());
     let task = tokio::spawn(printer(jobs, kill));
 
-    queue.send(30).await.unwrap();
+    queue.send(30).await.unwrap(); // A job of 30 pages.
     sleep(SECOND).await;
     drop(switch); // The kill: `kill.changed()` is now ready.
 

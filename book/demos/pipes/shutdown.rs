@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
 
@@ -15,23 +16,31 @@ fn connected_pair() -> io::Result<(TcpStream, TcpStream)> {
 }
 
 // ANCHOR: shown
-/// Reads on a new thread, while this thread calls `meanwhile`.
-/// `&TcpStream` implements `Read`, so a shared reference can read.
-fn read_on_a_thread(mut socket: &TcpStream, meanwhile: impl FnOnce()) {
-    thread::scope(|scope| {
-        scope.spawn(move || println!("{:?}", socket.read(&mut [0; 64])));
-        meanwhile();
-    });
+static STOP: AtomicBool = AtomicBool::new(false);
+
+fn read(mut socket: TcpStream) {
+    let result = socket.read(&mut [0; 64]);
+    if STOP.load(SeqCst) {
+        println!("read gave {result:?}: we were stopped");
+    } else {
+        println!("read gave {result:?}: the peer left");
+    }
 }
 
 fn main() -> io::Result<()> {
-    print!("we shut it down: ");
-    let (socket, _quiet_peer) = connected_pair()?;
-    read_on_a_thread(&socket, || socket.shutdown(Shutdown::Both).unwrap());
-
-    print!("the peer leaves: ");
+    // Case 1: the peer leaves.
     let (socket, peer) = connected_pair()?;
-    read_on_a_thread(&socket, || drop(peer));
+    let reader = thread::spawn(|| read(socket));
+    drop(peer);
+    reader.join().unwrap();
+
+    // Case 2: the peer stays, and we stop the reader.
+    let (socket, _peer) = connected_pair()?;
+    let same_socket = socket.try_clone()?;
+    let reader = thread::spawn(|| read(socket));
+    STOP.store(true, SeqCst); // First the flag,
+    same_socket.shutdown(Shutdown::Both)?; // then the wake-up.
+    reader.join().unwrap();
     Ok(())
 }
 // ANCHOR_END: shown

@@ -23,7 +23,7 @@ fn main() -> io::Result<()> {
     drop(reader);
     println!("the reader has gone: {}", describe(count(writer)));
 
-    let mut full_disk = [0_u8; 4]; // Has room for four bytes.
+    let mut full_disk = [0_u8; 4]; // A slice implements `Write`. This one holds four bytes.
     println!("the disk is full: {}", describe(count(&mut full_disk[..])));
     Ok(())
 }

@@ -15,7 +15,7 @@ async fn request(mut server_kill: watch::Receiver<()>) {
     let (switch, kill) = watch::channel(());
     tokio::spawn(async move {
         let _ = server_kill.changed().await;
-        drop(switch);
+        drop(switch); // Closes the request's channel.
     });
     serve(kill).await;
 }

@@ -1,25 +1,75 @@
-//! Cancels three contexts of one tree in turn, and draws the cause that each node is left with.
+//! Closes two windows of one tree in turn, and draws the cause that each window is left with.
 
-use textbook::Context;
+use std::mem;
+use std::sync::{Arc, Mutex};
+
+use textbook::Signal;
+
+// ANCHOR: shown
+#[derive(Default)]
+struct Window {
+    closed: Signal,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    cause: Option<&'static str>, // `None` while the window is open.
+    dialogs: Vec<Arc<Window>>,
+}
+
+impl Window {
+    fn close(&self, cause: &'static str) {
+        // New: store the cause, unless there already is one.
+        let mut state = self.state.lock().unwrap();
+        let first_cause = *state.cause.get_or_insert(cause);
+        drop(state); // Unlocks.
+
+        // As before: fire, take the children, and close each child.
+        self.closed.fire();
+        let dialogs = mem::take(&mut self.state.lock().unwrap().dialogs);
+        for dialog in dialogs {
+            dialog.close(first_cause);
+        }
+    }
+}
+// ANCHOR_END: shown
+
+impl Window {
+    // ANCHOR: late
+    fn open_dialog(&self) -> Arc<Window> {
+        let dialog = Arc::new(Window::default());
+        let mut state = self.state.lock().unwrap();
+        if let Some(cause) = state.cause {
+            drop(state); // Unlocks.
+            dialog.close(cause);
+        } else {
+            state.dialogs.push(dialog.clone());
+        }
+        dialog
+    }
+    // ANCHOR_END: late
+}
 
 fn main() {
-    let (server, server_guard) = Context::background().with_cancel();
-    let (first, first_guard) = server.with_cancel();
-    let (first_query, _first_query) = first.with_cancel();
-    let (second, second_guard) = server.with_cancel();
+    // ANCHOR: run
+    let editor = Window::default();
+    let settings = editor.open_dialog();
+    let fonts = settings.open_dialog();
 
-    first_guard.cancel_with("client left");
-    server_guard.cancel_with("shutdown");
-    second_guard.cancel_with("finished");
-    let (late_query, _late_query) = second.with_cancel();
+    settings.close("saved");
+    editor.close("quit");
+    settings.close("timed out"); // Not the first cause, so it is ignored.
+    let help = editor.open_dialog(); // The editor is already closed.
+    // ANCHOR_END: run
 
-    for (label, ctx) in [
-        ("server", server),
-        ("  request 1", first),
-        ("    query", first_query),
-        ("  request 2", second),
-        ("    late query", late_query),
+    for (label, window) in [
+        ("editor", &editor),
+        ("  settings", &settings),
+        ("    fonts", &fonts),
+        ("  help", &help),
     ] {
-        println!("{label} | {} | done", ctx.cause().unwrap());
+        let cause = window.state.lock().unwrap().cause.unwrap();
+        println!("{label} | {cause} | done");
     }
 }

@@ -6,37 +6,39 @@ use std::sync::{Arc, Mutex, Weak};
 // ANCHOR: shown
 #[derive(Default)]
 struct Folder {
-    files: Mutex<HashMap<u64, Arc<File>>>,
+    files: Mutex<HashMap<usize, Arc<File>>>,
 }
 
 struct File {
-    id: u64,
     folder: Weak<Folder>,
 }
 
-fn create(folder: &Arc<Folder>, id: u64) -> Arc<File> {
+/// The file's address.
+fn key(file: &File) -> usize {
+    std::ptr::from_ref(file).addr()
+}
+
+fn create(folder: &Arc<Folder>) -> Arc<File> {
     let file = Arc::new(File {
-        id,
         folder: Arc::downgrade(folder),
     });
-    folder.files.lock().unwrap().insert(id, file.clone());
+    let mut files = folder.files.lock().unwrap();
+    files.insert(key(&file), file.clone());
     file
 }
 
 fn delete(file: &File) {
     if let Some(folder) = file.folder.upgrade() {
-        folder.files.lock().unwrap().remove(&file.id);
+        folder.files.lock().unwrap().remove(&key(file));
     }
 }
 
 fn main() {
     let folder = Arc::new(Folder::default());
-    let kept = create(&folder, 0);
-    for id in 1..=1000 {
-        delete(&create(&folder, id));
+    for _ in 0..1_000_000 {
+        let file = create(&folder);
+        delete(&file);
     }
-    println!("files left: {}", folder.files.lock().unwrap().len());
-    drop(folder);
-    println!("folder freed: {}", kept.folder.upgrade().is_none());
+    println!("{} files in memory", folder.files.lock().unwrap().len());
 }
 // ANCHOR_END: shown

@@ -12,10 +12,8 @@ async fn main() {
     // ANCHOR: shown
     let reason = Mutex::new(None);
     let fail = |why| {
-        // Stores `why` only if there is no reason yet, under one lock.
-        let first = *reason.lock().unwrap().get_or_insert(why);
-        guard.cancel(); // Only now are the others woken.
-        println!("reported: {why}, kept: {first}");
+        reason.lock().unwrap().get_or_insert(why);
+        guard.cancel();
     };
     // ANCHOR_END: shown
     let writer = async {
@@ -28,4 +26,5 @@ async fn main() {
         }
     };
     tokio::join!(writer, reader);
+    println!("job failed: {}", reason.lock().unwrap().unwrap());
 }

@@ -4,19 +4,20 @@ use std::collections::HashMap;
 use std::mem;
 use std::sync::{Arc, Mutex};
 
+// ANCHOR: shown
+#[derive(Default)]
 struct Folder {
     children: Mutex<HashMap<u32, Arc<Folder>>>,
 }
 
-// ANCHOR: shown
 impl Folder {
     fn take_children(&self) -> Vec<Arc<Folder>> {
         let map = mem::take(&mut *self.children.lock().unwrap());
         map.into_values().collect()
     }
 
-    /// Empties this folder and every folder below it.
-    fn empty_all(&self) {
+    /// Removes every folder below this one.
+    fn empty(&self) {
         let mut to_visit = self.take_children();
         while let Some(folder) = to_visit.pop() {
             to_visit.extend(folder.take_children());
@@ -39,18 +40,23 @@ impl Drop for Folder {
 }
 // ANCHOR_END: dropping
 
-fn nested(depth: u32) -> Folder {
-    let holding = |children| Folder {
-        children: Mutex::new(children),
-    };
-    (1..depth).fold(holding(HashMap::new()), |inner, id| {
-        holding(HashMap::from([(id, Arc::new(inner))]))
-    })
+/// Puts `depth` folders one inside another, and returns the outermost.
+fn nested(depth: u32) -> Arc<Folder> {
+    let mut top = Arc::new(Folder::default());
+    for id in 1..depth {
+        let outer = Arc::new(Folder::default());
+        outer.children.lock().unwrap().insert(id, top);
+        top = outer;
+    }
+    top
 }
 
 fn main() {
-    nested(100_000).empty_all();
-    println!("emptied a tree of 100,000 levels");
+    // ANCHOR: run
+    nested(100_000).empty();
+    println!("emptied");
+
     drop(nested(100_000));
-    println!("dropped a tree of 100,000 levels");
+    println!("dropped");
+    // ANCHOR_END: run
 }

@@ -15,7 +15,7 @@ fn parse(id: u32) -> Result<(), &'static str> {
 // ANCHOR: shown
 fn handle(server: &Arc<Node>, id: u32) -> Result<(), &'static str> {
     let request = server.child();
-    parse(id)?;
+    parse(id)?; // Fails for one `id` in a hundred.
     request.cancel(Error::Canceled);
     Ok(())
 }

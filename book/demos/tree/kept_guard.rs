@@ -1,6 +1,4 @@
-//! A helper that returns the guard, and a handler that leaves early.
-
-use std::num::ParseIntError;
+//! A helper that returns the guard together with the context.
 
 use textbook::{CancelGuard, Context};
 
@@ -9,18 +7,9 @@ fn for_request(server: &Context) -> (Context, CancelGuard) {
     server.with_cancel()
 }
 
-fn handle(server: &Context, copies: &mut Vec<Context>) -> Result<u32, ParseIntError> {
-    let (request, _guard) = for_request(server);
-    println!("in the handler: {:?}", request.check());
-    copies.push(request.clone()); // So that `main` can check it afterwards.
-    let id: u32 = "not a number".parse()?; // Returns early.
-    Ok(id + 1)
-}
-
 fn main() {
-    let (server, _guard) = Context::background().with_cancel();
-    let mut copies = Vec::new();
-    let _ = handle(&server, &mut copies);
-    println!("after the early return: {:?}", copies[0].check());
+    let (server, _server_guard) = Context::background().with_cancel();
+    let (request, _request_guard) = for_request(&server);
+    println!("server {:?}, request {:?}", server.check(), request.check());
 }
 // ANCHOR_END: shown

@@ -7,18 +7,16 @@ use textbook::Signal;
 fn main() {
     // ANCHOR: shown
     let mut server_children = Vec::new();
-    let mut watched = Vec::new();
 
     for _ in 0..1_000_000 {
         let request = Arc::new(Signal::default());
         server_children.push(request.clone());
-        watched.push(Arc::downgrade(&request));
 
-        request.fire();
+        request.fire(); // Cancels the request.
         drop(request);
     }
 
-    let alive = watched.iter().filter_map(|weak| weak.upgrade()).count();
-    println!("{alive} finished requests in memory");
+    let finished = server_children.iter().filter(|child| child.is_fired());
+    println!("{} finished requests in memory", finished.count());
     // ANCHOR_END: shown
 }

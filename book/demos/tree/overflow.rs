@@ -5,22 +5,28 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::{env, thread};
 
-// ANCHOR: shown
 #[derive(Default)]
 struct Folder {
     children: Mutex<HashMap<u32, Arc<Folder>>>,
 }
 
-fn job() {
+// ANCHOR: shown
+/// Puts `depth` folders one inside another, and returns the outermost.
+fn nested(depth: u32) -> Arc<Folder> {
     let mut top = Arc::new(Folder::default());
-    for id in 1..100_000 {
+    for id in 1..depth {
         let outer = Arc::new(Folder::default());
         outer.children.lock().unwrap().insert(id, top);
         top = outer;
     }
+    top
+}
+
+fn job() {
+    let top = nested(100_000);
     println!("built");
 
-    assert_eq!(count(&top), 100_000); // `count` uses a loop.
+    assert_eq!(count(&top), 100_000); // Counts the folders, in a loop.
     println!("counted");
 
     drop(top);

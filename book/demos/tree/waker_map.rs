@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 // ANCHOR: shown
 #[derive(Default)]
@@ -31,9 +31,11 @@ impl Future for InStock<'_> {
             return Poll::Ready(());
         }
         if self.key.is_none() {
+            // The first poll takes a new key.
             shelf.last_key += 1;
             self.key = Some(shelf.last_key);
         }
+        // A later poll has the same key, so it replaces the waker.
         shelf.wakers.insert(self.key.unwrap(), cx.waker().clone());
         Poll::Pending
     }
@@ -62,17 +64,25 @@ fn restock(shelf: &Mutex<Shelf>) {
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    let shelf = &Mutex::new(Shelf::default());
-    let in_stock = || InStock { shelf, key: None };
+    // ANCHOR: jobs
+    let shelf = Mutex::new(Shelf::default());
     for _ in 0..1000 {
-        let _ = timeout(Duration::from_millis(5), in_stock()).await;
+        tokio::select! {
+            biased;
+            () = InStock { shelf: &shelf, key: None } => break,
+            () = sleep(Duration::from_millis(5)) => {} // One job.
+        }
     }
-    let kept = shelf.lock().unwrap().wakers.len();
-    println!("wakers kept after 1000 abandoned waits: {kept}");
+    println!("wakers kept: {}", shelf.lock().unwrap().wakers.len());
+    // ANCHOR_END: jobs
 
+    let in_stock = || InStock {
+        shelf: &shelf,
+        key: None,
+    };
     let delivery = async {
         sleep(Duration::from_secs(1)).await;
-        restock(shelf);
+        restock(&shelf);
     };
     tokio::join!(in_stock(), in_stock(), delivery);
 }
