@@ -1,7 +1,8 @@
 //! `pay` takes its inputs from the context. Couriers get the whole price of the order as their tip,
 //! and customer 0 pays for other people's orders.
 //!
-//! Change `pay`'s signature and its two callers, but no `pub` type or signature, so that:
+//! Change `pay`, with its signature, and the bodies of its two callers. Change no `pub` type or
+//! signature. Afterwards:
 //! - `check_out` pays the seller, and then the courier if there is a tip. The payer is the
 //!   context's `Customer`. Without one it pays nobody, and returns `NotSignedIn`;
 //! - `renew` pays as its arguments say, whatever is in the context;

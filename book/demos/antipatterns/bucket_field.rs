@@ -22,7 +22,6 @@ fn save(ctx: &Context, bucket: &Bucket, file: &str) -> Result<(), Error> {
     println!("{file} is in {}", bucket.0);
     Ok(())
 }
-// ANCHOR_END: shown
 
 fn main() -> Result<(), Error> {
     let uploads = Uploads {
@@ -31,3 +30,4 @@ fn main() -> Result<(), Error> {
     };
     uploads.sign_up(&Context::background())
 }
+// ANCHOR_END: shown

@@ -1,32 +1,61 @@
 //! Checks after each blocking call, until the first step that cannot be undone.
 
-use ctxtree::{Context, Error};
+use ctxtree::{CancelGuard, Context, Error};
+
+/// Prints each call, and cancels the request during one of them.
+struct Store {
+    leaves_during: &'static str,
+    request: CancelGuard,
+}
+
+impl Store {
+    fn call(&self, name: &str) {
+        println!("  {name}");
+        if name == self.leaves_during {
+            self.request.cancel();
+        }
+    }
+
+    fn write_draft(&self) {
+        self.call("write_draft");
+    }
+
+    fn replace_old(&self) {
+        self.call("replace_old");
+    }
+
+    fn record_size(&self) {
+        self.call("record_size");
+    }
+
+    fn delete_draft(&self) {
+        self.call("delete_draft");
+    }
+}
 
 // ANCHOR: shown
-/// `call` makes one blocking call to a file store.
-fn publish(ctx: &Context, call: impl Fn(&str)) -> Result<(), Error> {
+fn publish(ctx: &Context, store: &Store) -> Result<(), Error> {
     ctx.check()?;
-    call("write_draft");
+    store.write_draft();
     if let Err(error) = ctx.check() {
-        call("delete_draft"); // Undoes the call that did happen.
+        store.delete_draft(); // Undoes `write_draft`.
         return Err(error);
     }
-    call("rename"); // Cannot be undone, so no check follows.
-    call("update_index");
+    store.replace_old(); // Cannot be undone, so no check follows.
+    store.record_size();
     Ok(())
 }
 // ANCHOR_END: shown
 
 fn main() {
-    for slow_call in ["write_draft", "rename"] {
-        println!("the client leaves during {slow_call}:");
-        let (ctx, guard) = Context::background().with_cancel();
-        let result = publish(&ctx, |call| {
-            print!("  {call}");
-            if call == slow_call {
-                guard.cancel();
-            }
-        });
-        println!("  => {result:?}");
+    for leaves_during in ["write_draft", "replace_old"] {
+        println!("the client leaves during {leaves_during}:");
+        let (ctx, request) = Context::background().with_cancel();
+        let store = Store {
+            leaves_during,
+            request,
+        };
+        let result = publish(&ctx, &store);
+        println!("  returns {result:?}");
     }
 }

@@ -6,19 +6,22 @@ use ctxtree::Context;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let (ctx, guard) = Context::background().with_cancel();
     // ANCHOR: shown
+    let (ctx, guard) = Context::background().with_cancel();
     guard.cancel();
 
-    let (mut by_select, mut by_run) = (false, false);
+    let mut select_chose_work = false;
+    let mut run_chose_work = false;
     for _ in 0..1000 {
-        let selected = tokio::select! {
-            error = ctx.done() => Err(error),
-            output = ready(()) => Ok(output),
-        };
-        by_select |= selected.is_ok();
-        by_run |= ctx.run(ready(())).await.is_ok();
+        tokio::select! {
+            _ = ctx.done() => {}
+            _ = ready(()) => select_chose_work = true,
+        }
+        if ctx.run(ready(())).await.is_ok() {
+            run_chose_work = true;
+        }
     }
-    println!("work was done: select {by_select}, run {by_run}");
+    println!("select! ever chose the work: {select_chose_work}");
+    println!("ctx.run ever chose the work: {run_chose_work}");
     // ANCHOR_END: shown
 }

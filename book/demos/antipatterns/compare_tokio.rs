@@ -21,8 +21,11 @@ impl Index {
         let deadline = Instant::now() + self.limit;
         for _ in 0..pages {
             let page = timeout_at(deadline, read_page());
-            let page = token.run_until_cancelled(page).await;
-            page.ok_or(Stop::Cancelled)?.map_err(|_| Stop::TooSlow)?;
+            match token.run_until_cancelled(page).await {
+                None => return Err(Stop::Cancelled),
+                Some(Err(_elapsed)) => return Err(Stop::TooSlow),
+                Some(Ok(())) => {}
+            }
         }
         Ok(pages)
     }

@@ -5,18 +5,14 @@ use std::time::Duration;
 use ctxtree::{Context, Error};
 use tokio::time::{Instant, sleep};
 
-const fn secs(count: u64) -> Duration {
-    Duration::from_secs(count)
-}
-
 // ANCHOR: shown
 /// Today the map service needs 8 s.
 async fn ask_map_service(ctx: &Context) -> Result<(), Error> {
-    ctx.run(sleep(secs(8))).await
+    ctx.run(sleep(Duration::from_secs(8))).await
 }
 
 async fn geocode() -> Result<(), Error> {
-    let (ctx, _guard) = Context::background().with_timeout(secs(5));
+    let (ctx, _guard) = Context::background().with_timeout(Duration::from_secs(5));
     ask_map_service(&ctx).await
 }
 
@@ -28,7 +24,7 @@ async fn handle(ctx: &Context) -> Result<(), Error> {
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let start = Instant::now();
-    let (ctx, _guard) = Context::background().with_timeout(secs(1));
+    let (ctx, _guard) = Context::background().with_timeout(Duration::from_secs(1));
     let result = handle(&ctx).await;
     println!("{result:?} after {:?}", start.elapsed());
 }

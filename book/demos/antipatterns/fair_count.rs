@@ -15,8 +15,10 @@ async fn handle(ctx: &Context, index_failures: &mut u32) {
     let Err(error) = search(ctx).await else {
         return;
     };
-    let found = Error::find(&error); // The context error inside, if any.
-    let request_stopped_it = found.is_some() && found == ctx.check().err();
+    let request_stopped_it = match ctx.check() {
+        Ok(()) => false,
+        Err(request_error) => Error::find(&error) == Some(request_error),
+    };
     if !request_stopped_it {
         *index_failures += 1;
     }

@@ -12,7 +12,6 @@ fn start_backup(ctx: &Context) -> JoinHandle<Result<(), Error>> {
     let (ctx, _guard) = ctx.with_timeout(Duration::from_secs(10));
     tokio::spawn(async move { ctx.run(sleep(Duration::from_secs(3))).await })
 }
-// ANCHOR_END: shown
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
@@ -20,3 +19,4 @@ async fn main() {
     let result = start_backup(&root).await.unwrap();
     println!("{result:?} after {:?}", start.elapsed());
 }
+// ANCHOR_END: shown

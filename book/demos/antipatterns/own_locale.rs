@@ -9,12 +9,12 @@ struct Language(&'static str);
 
 // ANCHOR: shown
 async fn invoice(ctx: &Context, language: &'static str) -> &'static str {
-    render(&ctx.with_value(Language(language))).await
+    let child = ctx.with_value(Language(language));
+    render(&child).await
 }
-// ANCHOR_END: shown
 
 async fn render(ctx: &Context) -> &'static str {
-    sleep(Duration::from_millis(10)).await;
+    sleep(Duration::from_millis(10)).await; // Loads the template.
     ctx.value::<Language>().unwrap().0
 }
 
@@ -22,5 +22,6 @@ async fn render(ctx: &Context) -> &'static str {
 async fn main() {
     let ctx = Context::background().with_value(Language("English"));
     let (a, b) = tokio::join!(invoice(&ctx, "French"), invoice(&ctx, "German"));
-    println!("{a} and {b}, and the request has {}", render(&ctx).await);
+    println!("{a} and {b}");
 }
+// ANCHOR_END: shown

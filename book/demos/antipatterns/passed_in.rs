@@ -13,13 +13,19 @@ impl Translator {
         ctx.run(sleep(Duration::from_secs(1))).await
     }
 }
-// ANCHOR_END: shown
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let translator = Translator;
+    let mut served = 0;
     for text in ["one", "two", "three", "four"] {
-        let (ctx, _guard) = Context::background().with_timeout(Duration::from_millis(2500));
-        println!("{text}: {:?}", translator.translate(&ctx, text).await);
+        let limit = Duration::from_millis(2500);
+        let (ctx, _guard) = Context::background().with_timeout(limit);
+
+        if translator.translate(&ctx, text).await.is_ok() {
+            served += 1;
+        }
     }
+    println!("served {served} of 4");
 }
+// ANCHOR_END: shown

@@ -1,4 +1,4 @@
-//! Ten requests queue for one encoder, and an eleventh comes after they have all given up.
+//! Ten requests queue for one encoder, with and without a check after the wait.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,10 +11,9 @@ use tokio::time::{Instant, sleep};
 async fn record(lane: &'static str, checks_again: bool) {
     let (start, encoder) = (Instant::now(), Arc::new(Semaphore::new(1)));
     let mut requests = JoinSet::new();
-    for arrival in [0; 10].into_iter().chain([4000]) {
+    for _ in 0..10 {
         let encoder = encoder.clone();
         requests.spawn(async move {
-            sleep(Duration::from_millis(arrival)).await;
             let limit = Duration::from_millis(2500);
             let (ctx, _guard) = Context::background().with_timeout(limit);
             let _turn = encoder.acquire().await.unwrap();
@@ -24,9 +23,12 @@ async fn record(lane: &'static str, checks_again: bool) {
             let from = start.elapsed().as_millis();
             sleep(Duration::from_secs(1)).await;
             let to = start.elapsed().as_millis();
-            let note = if arrival > 0 { "new" } else { "" };
-            let tone = if ctx.is_done() { "bad" } else { "live" };
-            println!("{lane} | {from} | {to} | {note} | {tone}");
+            let note = if ctx.is_done() {
+                "late | bad"
+            } else {
+                "ok | live"
+            };
+            println!("{lane} | {from} | {to} | {note}");
         });
     }
     requests.join_all().await;

@@ -25,15 +25,11 @@ async fn main() {
     let limit = Duration::from_secs(5);
     let (root, second_root) = (Context::background(), Context::background());
     let (request, guard) = root.with_value(TraceId(7)).with_cancel();
-    let (query, _query_guard) = request.with_timeout(limit);
-    let detached = request.without_cancel();
     let (geocode, _geocode_guard) = second_root.with_timeout(limit);
     guard.cancel();
 
-    show(0, "background", &root, true);
+    show(0, "root in main", &root, true);
     show(1, "request", &request, false);
-    show(2, "query", &query, false);
-    show(2, "without_cancel", &detached, true);
-    show(0, "background", &second_root, true);
-    show(1, "geocode", &geocode, false);
+    show(0, "root in geocode", &second_root, true);
+    show(1, "timeout of 5 s", &geocode, false);
 }

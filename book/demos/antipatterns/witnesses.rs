@@ -1,28 +1,52 @@
-//! What the error and the request's context each say, after six different failures.
+//! What the error and the request's context each say, after seven different failures.
 
-use std::io;
 use std::time::Duration;
+use std::{fmt, io};
 
 use ctxtree::{Context, Error};
 
 fn is_index_failure(ctx: &Context, error: &io::Error) -> bool {
-    let found = Error::find(error); // The context error inside, if any.
-    let request_stopped_it = found.is_some() && found == ctx.check().err();
-    !request_stopped_it
+    match ctx.check() {
+        Ok(()) => true,
+        Err(request_error) => Error::find(error) != Some(request_error),
+    }
 }
+
+#[derive(Debug)]
+struct ShuttingDown;
+
+impl fmt::Display for ShuttingDown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the server is shutting down")
+    }
+}
+
+impl std::error::Error for ShuttingDown {}
+
+// ANCHOR: shown
+fn why_it_stopped(ctx: &Context) -> &'static str {
+    let cause = ctx.cause().expect("the request is done");
+    let shutting_down = cause.downcast_ref::<ShuttingDown>().is_some();
+    match cause.kind() {
+        Error::DeadlineExceeded => "out of time",
+        Error::Canceled if shutting_down => "shutdown",
+        Error::Canceled => "client left",
+    }
+}
+// ANCHOR_END: shown
 
 fn report(ctx: &Context, story: &str, error: io::Error) {
     let (found, checked) = (Error::find(&error), ctx.check());
     let verdict = if is_index_failure(ctx, &error) {
-        "yes"
+        "index failure"
     } else {
-        "no"
+        why_it_stopped(ctx)
     };
     println!("{story} | `{found:?}` | `{checked:?}` | {verdict}");
 }
 
 fn main() {
-    println!("Case | `Error::find` | `ctx.check()` | Index failure?");
+    println!("Case | `Error::find` | `ctx.check()` | Counted as");
     let (request, guard) = Context::background().with_cancel();
     let corrupt = || io::Error::other("the index is corrupt");
     report(&request, "1. The index is corrupt", corrupt());
@@ -44,4 +68,9 @@ fn main() {
     let (request, _guard) = Context::background().with_timeout(Duration::ZERO);
     let error = request.check().unwrap_err().into();
     report(&request, "6. The request's own deadline passed", error);
+
+    let (request, guard) = Context::background().with_cancel();
+    guard.cancel_with(ShuttingDown);
+    let error = request.check().unwrap_err().into();
+    report(&request, "7. The server is shutting down", error);
 }

@@ -1,6 +1,5 @@
 //! A context's error inside an `io::Error`.
 
-use std::error::Error as StdError;
 use std::io;
 use std::time::Duration;
 
@@ -8,15 +7,13 @@ use ctxtree::{Context, Error};
 
 // ANCHOR: shown
 fn read_block(ctx: &Context) -> io::Result<()> {
-    ctx.check()?;
+    ctx.check()?; // Wraps the context's error in an `io::Error`.
     Ok(())
 }
 
 fn main() {
     let (ctx, _guard) = Context::background().with_timeout(Duration::ZERO);
-    let error: Box<dyn StdError> = read_block(&ctx).unwrap_err().into();
-
-    println!("downcast_ref: {:?}", error.downcast_ref::<Error>());
-    println!("Error::find:  {:?}", Error::find(&*error));
+    let error: io::Error = read_block(&ctx).unwrap_err();
+    println!("{:?}", Error::find(&error));
 }
 // ANCHOR_END: shown

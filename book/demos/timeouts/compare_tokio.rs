@@ -12,14 +12,14 @@ enum Stop {
 }
 
 // ANCHOR: shown
-async fn query(token: &CancellationToken, by: Instant) -> Result<(), Stop> {
-    let by = by.min(Instant::now() + Duration::from_secs(3));
+async fn query(token: &CancellationToken, deadline: Instant) -> Result<(), Stop> {
+    let deadline = deadline.min(Instant::now() + Duration::from_secs(3));
 
-    println!("left: {:?}", by - Instant::now());
+    println!("left: {:?}", deadline - Instant::now());
     tokio::select! {
         biased;
         () = token.cancelled() => Err(Stop::Canceled),
-        () = sleep_until(by) => Err(Stop::TimedOut),
+        () = sleep_until(deadline) => Err(Stop::TimedOut),
         () = sleep(Duration::from_secs(3600)) => Ok(()), // the database
     }
 }

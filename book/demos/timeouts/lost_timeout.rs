@@ -1,12 +1,13 @@
 //! A handler that sorts failures, above a layer that adds detail to them.
 
+use std::error::Error as StdError;
 use std::time::Duration;
 
 use textbook::{Context, Error};
 use tokio::time::sleep;
 
 // ANCHOR: shown
-type AnyError = Box<dyn std::error::Error + Send + Sync>;
+type AnyError = Box<dyn StdError + Send + Sync>;
 
 async fn load_user(ctx: &Context) -> Result<(), AnyError> {
     let query = sleep(Duration::from_secs(5));

@@ -22,7 +22,10 @@ async fn check_out(deadline: Instant) -> Result<(), Elapsed> {
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let start = Instant::now();
-    let result = check_out(start + LIMIT).await;
-    println!("{result:?} after {:?}", start.elapsed());
+    let outcome = match check_out(start + LIMIT).await {
+        Ok(()) => "succeeded",
+        Err(_) => "gave up",
+    };
+    println!("{outcome} after {:?}", start.elapsed());
 }
 // ANCHOR_END: shown

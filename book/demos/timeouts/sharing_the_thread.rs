@@ -1,4 +1,4 @@
-//! Records ten blocks of work under a timeout of 1 s, with and without a yield after each.
+//! Records thirty blocks of work under a timeout of 1 s, with and without a yield after each.
 
 use std::time::Duration;
 
@@ -19,23 +19,24 @@ async fn record(lane: &str, yields: bool) {
     yield_now().await;
 
     let work = async {
-        for block in 1..=10 {
-            let (from, late) = (now(), start.elapsed() >= LIMIT);
-            spend(Duration::from_millis(300));
-            let tone = if late { "bad" } else { "live" };
-            println!("{lane} | {from} | {} | {block} | {tone}", now());
+        for _ in 0..30 {
+            spend(Duration::from_millis(100));
             if yields {
                 yield_now().await;
             }
         }
     };
     let _ = timeout(LIMIT, work).await;
+    println!("{lane} | 0 | {} | compresses | live", now());
     let ran = neighbour.await.expect("it does not panic");
-    println!("{lane}: neighbour | {} | {ran} | waits", due.as_millis());
+    println!(
+        "other task ({lane}) | {} | {ran} | waits | bad",
+        due.as_millis()
+    );
 }
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     record("no yield", false).await;
-    record("yields", true).await;
+    record("yield", true).await;
 }

@@ -14,10 +14,8 @@ async fn export_is_ready() -> bool {
 async fn wait_for_export(ctx: &Context) -> Result<bool, Error> {
     let mut pause = Duration::from_secs(1);
     while !ctx.run(export_is_ready()).await? {
-        if ctx
-            .deadline()
-            .is_some_and(|at| Instant::now() + pause >= at)
-        {
+        let pause_ends = Instant::now() + pause;
+        if ctx.deadline().is_some_and(|at| pause_ends >= at) {
             return Ok(false);
         }
         ctx.run(sleep(pause)).await?;

@@ -6,33 +6,43 @@ use std::time::Duration;
 use textbook::{Context, Error};
 use tokio::time::{Instant, sleep};
 
-const SECOND: Duration = Duration::from_secs(1);
-
 async fn ping() {
     pending().await
 }
 
 // ANCHOR: shown
-async fn wait_for_server(ctx: &Context) -> Result<(), Error> {
+/// Returns whether the server answered in time.
+async fn wait_for_server(ctx: &Context) -> Result<bool, Error> {
+    let pause = Duration::from_secs(1);
     loop {
-        let result = {
-            let (child, _guard) = ctx.with_timeout(2 * SECOND);
-            child.run(ping()).await
-        }; // The child's guard is dropped here.
+        // 1. Run the attempt under a new child.
+        let (child, guard) = ctx.with_timeout(Duration::from_secs(2));
+        let result = child.run(ping()).await;
+        drop(guard);
         if result.is_ok() {
-            return Ok(());
+            return Ok(true);
         }
-        ctx.check()?; // Checks the parent.
+
+        // 2. Check the parent.
+        ctx.check()?;
         println!("this attempt was slow: {result:?}");
-        ctx.run(sleep(SECOND)).await?;
+
+        // 3. Give up if no attempt can follow.
+        let pause_ends = Instant::now() + pause;
+        if ctx.deadline().is_some_and(|at| pause_ends >= at) {
+            return Ok(false);
+        }
+
+        // 4. Pause under the parent.
+        ctx.run(sleep(pause)).await?;
     }
 }
-// ANCHOR_END: shown
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let start = Instant::now();
-    let (ctx, _guard) = Context::background().with_timeout(7 * SECOND);
+    let (ctx, _guard) = Context::background().with_timeout(Duration::from_secs(7));
     let result = wait_for_server(&ctx).await;
     println!("stopped at {:?}: {result:?}", start.elapsed());
 }
+// ANCHOR_END: shown

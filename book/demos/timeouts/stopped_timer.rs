@@ -16,16 +16,21 @@ fn warn_if_slow(request: Arc<Node>) {
         }
     });
 }
+
+async fn handle_request(server: &Arc<Node>) {
+    let request = server.child();
+    warn_if_slow(request.clone());
+
+    sleep(Duration::from_millis(10)).await; // the work
+    request.cancel(Error::Canceled);
+}
 // ANCHOR_END: shown
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let server = Node::root();
     for _ in 0..1000 {
-        let request = server.child();
-        warn_if_slow(request.clone());
-        sleep(Duration::from_millis(10)).await;
-        request.cancel(Error::Canceled);
+        handle_request(&server).await;
     }
     sleep(Duration::from_millis(1)).await; // Lets the last task run.
     let tasks = Handle::current().metrics().num_alive_tasks();

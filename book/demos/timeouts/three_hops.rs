@@ -19,7 +19,6 @@ async fn check_out() -> Result<(), Elapsed> {
     timeout(LIMIT, call("shipping")).await?;
     Ok(())
 }
-// ANCHOR_END: shown
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
@@ -30,3 +29,4 @@ async fn main() {
     };
     println!("{outcome} after {:?}", start.elapsed());
 }
+// ANCHOR_END: shown

@@ -1,4 +1,4 @@
-//! Records a failing call that is retried within 4 s, with three ways to pause.
+//! Records the pauses of a loop that waits 10 s for an export, with three ways to pause.
 
 use std::time::Duration;
 
@@ -15,14 +15,10 @@ enum Pause {
 async fn record(lane: &str, manner: Pause) {
     let start = Instant::now();
     let now = || start.elapsed().as_millis();
-    let deadline = start + Duration::from_secs(4);
+    let deadline = start + Duration::from_secs(10);
     let (ctx, _guard) = Context::background().with_deadline(deadline);
     let mut pause = Duration::from_secs(1);
     while !ctx.is_done() {
-        let from = now();
-        sleep(Duration::from_millis(600)).await;
-        println!("{lane} | {from} | {} | try | live", now());
-
         let from = now();
         match manner {
             Pause::Planning if Instant::now() + pause >= deadline => return,
@@ -30,12 +26,12 @@ async fn record(lane: &str, manner: Pause) {
             Pause::Watching | Pause::Planning => ctx.run(sleep(pause)).await.unwrap_or(()),
         }
         let note = if ctx.is_done() {
-            "wasted | bad"
+            "wasted | bad".to_owned()
         } else {
-            "pause"
+            format!("{pause:?} | live")
         };
         println!("{lane} | {from} | {} | {note}", now());
-        pause *= 3;
+        pause *= 2;
     }
 }
 

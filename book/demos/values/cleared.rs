@@ -2,7 +2,7 @@
 
 use textbook::Context;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 enum Region {
     Europe,
 }
@@ -33,17 +33,15 @@ fn currency(ctx: &Context) -> &'static str {
         (None, _) => "USD",
     }
 }
-// ANCHOR_END: default
 
 fn main() {
     let customer = with_home(&Context::background(), Region::Europe);
-    let cleared = without_home(&customer);
+    println!("customer: {}", currency(&customer));
+
+    let visitor = without_home(&customer);
+    println!("visitor: {}", currency(&visitor));
+
     let chose_yen = customer.with_value(Currency("JPY"));
-    for (name, ctx) in [
-        ("customer", customer),
-        ("after without_home", cleared),
-        ("chose JPY", chose_yen),
-    ] {
-        println!("{name}: home {:?}, currency {}", home(&ctx), currency(&ctx));
-    }
+    println!("chose yen: {}", currency(&chose_yen));
 }
+// ANCHOR_END: default

@@ -1,4 +1,4 @@
-//! An immutable list of commits, whose branches share their older entries.
+//! An immutable list of commits, whose versions share their older entries.
 
 use std::sync::Arc;
 
@@ -30,9 +30,9 @@ impl History {
 }
 
 fn main() {
-    let trunk = History::default().commit("add login");
-    let branch = trunk.commit("fix login").commit("add search");
-    println!("branch: {:?}", branch.newest_about("login"));
-    println!("trunk: {:?}", trunk.newest_about("login"));
+    let old = History::default().commit("add login");
+    let new = old.commit("fix login").commit("add search");
+    println!("new: {:?}", new.newest_about("login"));
+    println!("old: {:?}", old.newest_about("login"));
 }
 // ANCHOR_END: shown

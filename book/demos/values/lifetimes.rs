@@ -20,16 +20,16 @@ async fn record(lane: &str, derive: fn(&Context) -> Context, limit: Option<Durat
         (result, start.elapsed().as_millis())
     };
     let ((), (result, to)) = tokio::join!(respond, call);
-    let note = ctx.value::<TraceId>().map_or("untraced", |_| "traced");
+    let note = ctx.value::<TraceId>().map_or("no trace id", |_| "trace id");
     let tone = if result.is_err() { "done" } else { "bad" };
     println!("{lane} | 0 | {to} | {note} | {tone}");
 }
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    let limit = Some(Duration::from_secs(3));
-    record("the request's", Context::clone, None).await;
+    let limit = Some(Duration::from_secs(5));
+    record("request", Context::clone, None).await;
     record("a fresh root", |_| Context::background(), None).await;
     record("detached", Context::without_cancel, None).await;
-    record("detached, 3 s", Context::without_cancel, limit).await;
+    record("detached, 5 s", Context::without_cancel, limit).await;
 }

@@ -17,7 +17,7 @@ async fn send_receipt(ctx: Context) {
 async fn handler(ctx: &Context) -> &'static str {
     let detached = ctx.without_cancel();
     tokio::spawn(async move {
-        let (ctx, _guard) = detached.with_timeout(Duration::from_secs(10));
+        let (ctx, _guard) = detached.with_timeout(Duration::from_secs(5));
         send_receipt(ctx).await;
     });
     "200 OK"

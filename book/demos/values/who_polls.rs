@@ -11,6 +11,7 @@ async fn main() {
         println!("billed to {}", TENANT.try_get().unwrap_or("nobody"));
     }
 
+    // `sync_scope` calls `bill()`. `job` is the future that the call returns.
     let job = TENANT.sync_scope("acme", bill);
     TENANT.scope("zenith", job).await;
     // ANCHOR_END: shown
