@@ -1,24 +1,33 @@
 //! A destructor hands its clean-up to a task that lives on.
 
+#[path = "../../../exercises/gateway/checks/postgres.rs"]
+mod postgres;
+
+use std::ops::Deref;
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout};
+use postgres::{Postgres, SqlError};
+use tokio::sync::mpsc;
+use tokio::time::timeout;
 
-// ANCHOR: shown
+// ANCHOR: guard
 struct CleanOnDrop(Option<Conn>);
 
 impl Drop for CleanOnDrop {
     fn drop(&mut self) {
         if let Some(conn) = self.0.take() {
-            tokio::spawn(timeout(Duration::from_secs(5), async move {
+            let clean_up = async move {
                 if conn.clean().await.is_ok() {
                     conn.give_back();
                 } // otherwise `conn` is dropped, which closes it
-            }));
+            };
+            tokio::spawn(timeout(Duration::from_secs(5), clean_up));
         }
     }
 }
+// ANCHOR_END: guard
 
+// ANCHOR: shown
 async fn place_order(conn: Conn) -> Result<(), SqlError> {
     let mut guard = CleanOnDrop(Some(conn)); // armed before `BEGIN`
     let conn = guard.0.as_ref().unwrap();
@@ -28,36 +37,55 @@ async fn place_order(conn: Conn) -> Result<(), SqlError> {
     guard.0.take().unwrap().give_back(); // disarmed after the last reply
     Ok(())
 }
+
+async fn two_borrowers(pool: &mut Pool) {
+    let conn = pool.borrow().await;
+    let _ = timeout(Duration::from_millis(5), place_order(conn)).await;
+
+    let conn = pool.borrow().await; // waits until the clean-up gives it back
+    let bob = conn.execute("INSERT Bob's order").await;
+    println!("{bob:?}, {} saved", conn.state().saved.len());
+}
 // ANCHOR_END: shown
 
-struct SqlError;
+struct Pool(mpsc::UnboundedReceiver<Conn>);
+
+impl Pool {
+    async fn borrow(&mut self) -> Conn {
+        self.0.recv().await.expect("the connection is not closed")
+    }
+}
 
 struct Conn {
-    borrowed: Instant,
+    server: Postgres,
+    pool: mpsc::UnboundedSender<Conn>,
 }
 
 impl Conn {
-    async fn execute(&self, _sql: &str) -> Result<(), SqlError> {
-        sleep(Duration::from_millis(10)).await;
-        Ok(())
-    }
-
     async fn clean(&self) -> Result<(), SqlError> {
-        sleep(Duration::from_millis(5)).await; // until `BEGIN` has ended
-        self.execute("ROLLBACK").await?;
-        println!("{:?}: rolled back", self.borrowed.elapsed());
-        Ok(())
+        while self.state().busy_with().is_some() {
+            self.cancel().await;
+        }
+        self.execute("ROLLBACK").await
     }
 
     fn give_back(self) {
-        println!("{:?}: back in the pool", self.borrowed.elapsed());
+        let _ = self.pool.clone().send(self);
+    }
+}
+
+impl Deref for Conn {
+    type Target = Postgres;
+
+    fn deref(&self) -> &Postgres {
+        &self.server
     }
 }
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    let borrowed = Instant::now();
-    let _ = timeout(Duration::from_millis(5), place_order(Conn { borrowed })).await;
-    println!("{:?}: the request is dropped", borrowed.elapsed());
-    sleep(Duration::from_secs(5)).await;
+    let (pool, idle) = mpsc::unbounded_channel();
+    let server = Postgres::connect();
+    Conn { server, pool }.give_back();
+    two_borrowers(&mut Pool(idle)).await;
 }

@@ -12,12 +12,12 @@ const NEEDS: Duration = Duration::from_millis(150);
 async fn print(ctx: &Context, printer: &Semaphore) -> &'static str {
     let budget = ctx.remaining().unwrap_or(Duration::MAX);
     let (waiting, _guard) = ctx.with_timeout(budget.saturating_sub(NEEDS));
-    let Ok(_permit) = waiting.run(printer.acquire()).await else {
-        return if ctx.is_done() {
-            "cancelled"
-        } else {
-            "refused"
-        };
+    let turn = waiting.run(printer.acquire()).await;
+    if ctx.is_done() {
+        return "cancelled";
+    }
+    let Ok(_permit) = turn else {
+        return "refused (too late)";
     };
     // The work runs under `ctx`, and may use the whole budget.
     match ctx.run(sleep(NEEDS)).await {
@@ -33,7 +33,10 @@ async fn main() {
     let (printer, start) = (Semaphore::new(1), Instant::now());
     let job = async |number| {
         let result = print(&ctx, &printer).await;
-        println!("job {number}: {result} at {:?}", start.elapsed());
+        println!(
+            "job {number}: {result} at {} ms",
+            start.elapsed().as_millis()
+        );
     };
     tokio::join!(biased; job(1), job(2), job(3), job(4));
 }

@@ -5,15 +5,15 @@ mod shop;
 
 use std::time::Duration;
 
-use ctxtree::{Context, Error};
+use ctxtree::Context;
 use shop::call;
 use tokio::time::sleep;
 
 // ANCHOR: shown
-async fn product_page(ctx: &Context) -> Result<String, Error> {
+async fn product_page(ctx: &Context) -> Result<String, ctxtree::Error> {
     ctx.check()?;
-    let (extras, _guard) = ctx.with_timeout(Duration::from_secs(1));
-    let page = match extras.run(call("photos")).await {
+    let (child, _guard) = ctx.with_timeout(Duration::from_secs(1));
+    let page = match child.run(call("photos")).await {
         Ok(Ok(photos)) => format!("a page with {photos}"),
         _ => "a bare page".to_owned(),
     };

@@ -8,9 +8,9 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 
-const BUDGET: Duration = Duration::from_millis(250);
-const QUERY: Duration = Duration::from_millis(100);
-const GAP: Duration = Duration::from_millis(70);
+const BUDGET: Duration = Duration::from_millis(500);
+const QUERY: Duration = Duration::from_millis(150);
+const GAP: Duration = Duration::from_millis(90);
 
 async fn record(lane: &'static str, longest_wait: Duration) {
     let (pool, start) = (Arc::new(Semaphore::new(1)), Instant::now());
@@ -37,6 +37,6 @@ async fn record(lane: &'static str, longest_wait: Duration) {
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    record("cancelling", BUDGET).await;
-    record("refusing too", BUDGET - QUERY - Duration::from_millis(1)).await;
+    record("deadline", BUDGET).await;
+    record("refusing", BUDGET - QUERY - Duration::from_millis(1)).await;
 }

@@ -24,7 +24,10 @@ async fn optional(ctx: &Context, service: &'static str) -> Outcome<Option<&'stat
     let (child, _guard) = ctx.with_timeout(Duration::from_millis(450));
     let answer = child.run(call(service)).await;
     ctx.check()?;
-    Ok(answer.ok().and_then(Result::ok))
+    match answer {
+        Ok(Ok(part)) => Ok(Some(part)),
+        _ => Ok(None), // the service failed, or its 450 ms have passed
+    }
 }
 
 async fn page(ctx: &Context, main: &'static str, extra: &'static str) -> Outcome<String> {
@@ -36,7 +39,7 @@ async fn page(ctx: &Context, main: &'static str, extra: &'static str) -> Outcome
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     for (case, main, extra, millis) in [
-        ("all is well", "prices", "photos", 30_000),
+        ("both sources answer", "prices", "photos", 30_000),
         ("the required source fails", "stock", "photos", 30_000),
         ("the optional source hangs", "prices", "reviews", 30_000),
         ("the request has only 100 ms", "prices", "photos", 100),

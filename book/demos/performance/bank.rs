@@ -10,16 +10,13 @@ static READ: AtomicUsize = AtomicUsize::new(0);
 struct Entry {
     amount: i64,
     older: Option<Arc<Entry>>,
-    balance: OnceLock<i64>,
+    remembered: OnceLock<i64>,
 }
 
 impl Entry {
     fn balance(&self) -> i64 {
-        *self.balance.get_or_init(|| {
-            // This entry, and then each older one.
-            let entries = successors(Some(self), |entry| entry.older.as_deref());
-            entries.map(Entry::read_amount).sum()
-        })
+        let add_up = || self.newest_first().map(Entry::read_amount).sum();
+        *self.remembered.get_or_init(add_up)
     }
 }
 
@@ -34,6 +31,10 @@ fn main() {
 // ANCHOR_END: shown
 
 impl Entry {
+    fn newest_first(&self) -> impl Iterator<Item = &Entry> {
+        successors(Some(self), |entry| entry.older.as_deref())
+    }
+
     fn read_amount(&self) -> i64 {
         READ.fetch_add(1, SeqCst);
         self.amount
@@ -41,11 +42,11 @@ impl Entry {
 }
 
 fn pay(older: Option<Arc<Entry>>, amount: i64) -> Arc<Entry> {
-    let balance = OnceLock::new();
+    let remembered = OnceLock::new();
     Arc::new(Entry {
         amount,
         older,
-        balance,
+        remembered,
     })
 }
 

@@ -18,7 +18,9 @@ fn total(ctx: &Context, rows: &[[u64; 4]]) -> Result<u64, Error> {
     let mut sum = 0;
     for slice in rows.chunks(250) {
         ctx.check()?;
-        sum += slice.iter().flatten().sum::<u64>();
+        for row in slice {
+            sum += row.iter().sum::<u64>();
+        }
     }
     Ok(sum)
 }

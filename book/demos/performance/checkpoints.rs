@@ -1,4 +1,4 @@
-//! An immutable account, in which every fourth entry remembers the sum of the older ones.
+//! An immutable account, in which every tenth entry remembers the sum of the older ones.
 
 use std::iter::successors;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 static READ: AtomicUsize = AtomicUsize::new(0);
 
 // ANCHOR: shown
-const SPACING: usize = 4;
+const SPACING: usize = 10;
 
 struct Entry {
     amount: i64,
@@ -24,7 +24,8 @@ impl Entry {
         for entry in self.newest_first() {
             sum += entry.read_amount();
             if entry.depth.is_multiple_of(SPACING) {
-                let add_up = || entry.newest_first().skip(1).map(Entry::read_amount).sum();
+                let older = entry.newest_first().skip(1); // skips `entry` itself
+                let add_up = || older.map(Entry::read_amount).sum();
                 return sum + entry.older_sum.get_or_init(add_up);
             }
         }
@@ -53,18 +54,15 @@ fn pay(older: Option<Arc<Entry>>) -> Arc<Entry> {
     })
 }
 
+fn entries_read(account: &Entry) -> usize {
+    assert_eq!(account.balance(), 5 * account.depth as i64);
+    READ.swap(0, SeqCst)
+}
+
 fn main() {
-    let account = (1..102).fold(pay(None), |older, _| pay(Some(older)));
-    let later = pay(Some(account.clone()));
-    for (when, entry) in [
-        ("first", &account),
-        ("again", &account),
-        ("after a payment", &later),
-    ] {
-        let balance = entry.balance();
-        println!(
-            "{when}: balance {balance}, {} entries read",
-            READ.swap(0, SeqCst)
-        );
-    }
+    let account = (1..100).fold(pay(None), |older, _| pay(Some(older)));
+    let first = entries_read(&account);
+    let again = entries_read(&account);
+    let later = entries_read(&pay(Some(account)));
+    println!("first {first}, again {again}, after a payment {later}");
 }

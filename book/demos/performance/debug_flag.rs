@@ -70,7 +70,6 @@ fn visits(import: fn(&Context, usize) -> Vec<String>) -> [usize; 2] {
 
 fn main() {
     let [on, off] = visits(import);
-    println!("import: flag set {on}, flag absent {off}");
-    let [on, off] = visits(import_repaired);
-    println!("import_repaired: {on} links with the flag, {off} without");
+    println!("flag set {on}, flag absent {off}");
+    assert_eq!(visits(import_repaired), [10, 10]);
 }

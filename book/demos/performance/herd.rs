@@ -6,21 +6,20 @@ use std::time::Duration;
 use textbook::Context;
 use tokio::time::sleep;
 
+// ANCHOR: shown
 static STOPPED: AtomicUsize = AtomicUsize::new(0);
 
-// ANCHOR: shown
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let (batch, guard) = Context::background().with_cancel();
     for _ in 0..10_000 {
-        let (ctx, own_guard) = batch.with_cancel();
+        let ctx = batch.clone();
         tokio::spawn(async move {
-            let _guard = own_guard;
             ctx.done().await;
             STOPPED.fetch_add(1, SeqCst);
         });
     }
-    sleep(Duration::from_secs(1)).await;
+    sleep(Duration::from_secs(1)).await; // all the tasks are now waiting
 
     guard.cancel();
     let at_once = STOPPED.load(SeqCst);

@@ -1,7 +1,5 @@
 //! A chain whose links are local variables.
 
-use std::iter::successors;
-
 use grader::heap::{Counting, measure};
 
 #[global_allocator]
@@ -10,22 +8,21 @@ static ALLOCATOR: Counting = Counting;
 // ANCHOR: shown
 struct Link<'a> {
     older: Option<&'a Link<'a>>,
-    value: &'a str,
-}
-
-/// Adds each value in a call of its own, as middleware would.
-fn serve(older: Option<&Link>, values: &[String]) -> usize {
-    match values {
-        [value, rest @ ..] => serve(Some(&Link { older, value }), rest),
-        [] => successors(older, |link| link.older)
-            .filter(|link| link.value.starts_with("header"))
-            .count(),
-    }
+    value: &'static str,
 }
 
 fn main() {
-    let values = Vec::from_iter((0..10).map(|n| format!("header {n}")));
-    let (found, usage) = measure(|| serve(None, &values));
-    println!("{found} values, {} allocations", usage.allocations);
+    let (oldest, usage) = measure(|| {
+        let id = Link {
+            older: None,
+            value: "request 17",
+        };
+        let user = Link {
+            older: Some(&id),
+            value: "ada",
+        };
+        user.older.unwrap().value
+    });
+    println!("found {oldest}, with {} allocations", usage.allocations);
 }
 // ANCHOR_END: shown

@@ -12,7 +12,7 @@ async fn main() {
         let ctx = batch.clone();
         tokio::spawn(async move {
             ctx.done().await;
-            println!("afterwards | job {job} | stops | done");
+            println!("afterwards | task {job} | stops | done");
         });
     }
     sleep(Duration::from_secs(1)).await;

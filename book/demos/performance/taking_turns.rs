@@ -2,31 +2,51 @@
 
 use std::collections::VecDeque;
 
-// ANCHOR: shown
-const CAPACITY: usize = 512;
-const DEPTH: usize = 10;
-
-/// Reads a line, and says whether that was a miss.
-fn read(cache: &mut VecDeque<usize>, line: usize) -> bool {
-    let place = cache.iter().position(|&held| held == line);
-    if let Some(place) = place {
-        cache.remove(place);
-    }
-    cache.push_front(line);
-    cache.truncate(CAPACITY);
-    place.is_none()
+/// The lines that it holds, the most recently used first.
+struct Cache {
+    lines: VecDeque<(usize, usize)>,
+    capacity: usize,
 }
 
-fn percent_missed(requests: usize) -> usize {
-    let mut cache = VecDeque::new();
-    let lines = requests * DEPTH;
-    let mut round = || (0..lines).filter(|&at| read(&mut cache, at)).count();
-    round();
-    100 * round() / lines
+impl Cache {
+    fn with_lines(capacity: usize) -> Self {
+        let lines = VecDeque::new();
+        Cache { lines, capacity }
+    }
+
+    /// Reads the line of one request's link, and says whether it was in the cache.
+    fn read(&mut self, request: usize, link: usize) -> bool {
+        let place = self.lines.iter().position(|&held| held == (request, link));
+        if let Some(place) = place {
+            self.lines.remove(place);
+        }
+        self.lines.push_front((request, link));
+        self.lines.truncate(self.capacity);
+        place.is_some()
+    }
+}
+
+// ANCHOR: shown
+/// Each request reads its ten links. Returns the percentage that missed.
+fn round(cache: &mut Cache, requests: usize) -> usize {
+    let mut misses = 0;
+    for request in 0..requests {
+        for link in 0..10 {
+            let hit = cache.read(request, link);
+            if !hit {
+                misses += 1;
+            }
+        }
+    }
+    100 * misses / (requests * 10)
 }
 
 fn main() {
-    let (few, more) = (percent_missed(50), percent_missed(60));
+    let [few, more] = [50, 60].map(|requests| {
+        let mut cache = Cache::with_lines(512);
+        round(&mut cache, requests); // the first round only fills the cache
+        round(&mut cache, requests)
+    });
     println!("50 miss {few}%, 60 miss {more}%");
 }
 // ANCHOR_END: shown

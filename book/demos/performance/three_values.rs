@@ -17,7 +17,8 @@ struct Plan(Arc<str>);
 
 fn cost<T: Send + Sync + 'static>(make: impl Fn() -> T) -> usize {
     let root = Context::background();
-    measure(|| root.with_value(make())).1.allocations
+    let (_ctx, usage) = measure(|| root.with_value(make()));
+    usage.allocations
 }
 
 fn main() {

@@ -1,5 +1,6 @@
-//! Counts the tasks that a cancel wakes, for three ways to run 10,000 jobs, 100 at a time.
+//! Counts the tasks that a cancel wakes, for two ways to run 10,000 jobs, 100 at a time.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -8,52 +9,51 @@ use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
 
-const JOBS: usize = 10_000;
-const AT_ONCE: usize = 100;
-const MINUTE: Duration = Duration::from_secs(60);
-
-async fn job(ctx: Context, permits: Arc<Semaphore>) {
-    let work = async {
-        let _permit = permits.acquire().await;
-        sleep(MINUTE).await;
-    };
-    let _ = ctx.run(work).await;
-}
-
-fn task_for_each(ctx: &Context) {
-    let permits = Arc::new(Semaphore::new(AT_ONCE));
-    for _ in 0..JOBS {
-        tokio::spawn(job(ctx.clone(), permits.clone()));
-    }
-}
-
-fn timeout_for_each(ctx: &Context) {
-    let permits = Arc::new(Semaphore::new(AT_ONCE));
-    for _ in 0..JOBS {
-        let (ctx, guard) = ctx.with_timeout(MINUTE);
-        let job = job(ctx, permits.clone());
+// ANCHOR: shown
+fn task_for_each_job(ctx: &Context) {
+    let permits = Arc::new(Semaphore::new(100));
+    for job in 0..10_000 {
+        let (ctx, permits) = (ctx.clone(), permits.clone());
         tokio::spawn(async move {
-            let _guard = guard;
-            job.await;
+            if let Ok(_permit) = ctx.run(permits.acquire()).await {
+                let _ = ctx.run(work(job)).await;
+            }
         });
     }
 }
+// ANCHOR_END: shown
 
-// ANCHOR: shown
+// ANCHOR: workers
 fn workers(ctx: &Context) {
-    let queue = Arc::new(Mutex::new(0..JOBS));
-    for _ in 0..AT_ONCE {
+    let queue = Arc::new(Queue::of(0..10_000));
+    for _ in 0..100 {
         let (ctx, queue) = (ctx.clone(), queue.clone());
         tokio::spawn(async move {
-            while queue.lock().unwrap().next().is_some() {
-                if ctx.run(sleep(MINUTE)).await.is_err() {
+            while let Some(job) = queue.pop() {
+                if ctx.run(work(job)).await.is_err() {
                     break;
                 }
             }
         });
     }
 }
-// ANCHOR_END: shown
+// ANCHOR_END: workers
+
+async fn work(_job: usize) {
+    sleep(Duration::from_secs(60)).await;
+}
+
+struct Queue(Mutex<Range<usize>>);
+
+impl Queue {
+    fn of(jobs: Range<usize>) -> Self {
+        Queue(Mutex::new(jobs))
+    }
+
+    fn pop(&self) -> Option<usize> {
+        self.0.lock().unwrap().next()
+    }
+}
 
 /// A task has to run in order to end, so those that end are those that were woken.
 async fn row(design: &str, start: fn(&Context)) {
@@ -70,7 +70,6 @@ async fn row(design: &str, start: fn(&Context)) {
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     println!("Design | Tasks woken by the cancel");
-    row("A task for each job, behind a semaphore", task_for_each).await;
-    row("The same, with a timeout for each job", timeout_for_each).await;
-    row("100 workers and a queue", workers).await;
+    row("`task_for_each_job`", task_for_each_job).await;
+    row("`workers`", workers).await;
 }
