@@ -7,9 +7,9 @@
 //! - it returns `Cleanly` as soon as no request is left, or `LeavingRequests` when both periods
 //!   are over.
 //!
-//! You may assume that a handler responds within 0.5 s after its context ends, and that no response
-//! body is a stream. A client may be slower. ctxtree's `Shutdown::serve` is withheld, because it is
-//! what you are building.
+//! You may assume that a handler responds within 0.5 s after its context is done, and that no
+//! response body is a stream. A client may be slower. You may not use ctxtree's `Shutdown::serve`,
+//! because it is what you are building.
 #![allow(dead_code, reason = "the starter does not use all that the task names")]
 
 use std::io;

@@ -2,21 +2,26 @@
 //! showed almost no traffic, and `client_left` has always been zero.
 //!
 //! Repair it, so that each request adds one to exactly one counter, when its handler has ended.
-//! It returns the handler's response unchanged. If there is a response, the counter is:
+//! It returns the handler's response unchanged.
+//!
+//! If the handler responds, the counter is:
 //! - `served` for a status below 500;
 //! - `timed_out` for a 504 when the context's error is `DeadlineExceeded`;
 //! - `cancelled` for a 503 when the context's error is `Canceled`;
 //! - `failed` in every other case.
 //!
-//! A context keeps its first error: after a cancel, a 504 is `failed` even if the deadline has
-//! passed too. If the handler panics, the counter is `failed`. If the handler is dropped, for any
-//! reason, the counter is:
+//! If the handler panics, the counter is `failed`.
+//!
+//! If the handler is dropped, for any reason, the counter is the first of these that fits:
 //! - `client_left` when `RequestEnd::of` gives `Disconnected`;
 //! - `timed_out` when the context's error is `DeadlineExceeded`;
 //! - `cancelled` in every other case, even if the context is still live.
 //!
-//! A dropped handler has ended when its destructors have run. You need no task. If you use
-//! one, it is enough to abort it.
+//! "The context's error" is what `ctx.check()` returns. After a cancel it stays `Canceled`, even
+//! when the deadline has passed too.
+//!
+//! Count a dropped handler after its destructors have run. (No task is needed. If you choose to run
+//! the handler in a task, you may count as soon as you have aborted that task.)
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -4,10 +4,12 @@
 //! Repair it with the layers of `tower` and `tower_http`, so that:
 //! - at most `limits.handlers` handlers run at once, over all routes and the router's fallback.
 //!   Other requests wait, in the order of their arrival;
-//! - a request whose response has no head `limits.head` after its arrival gets a 503 then;
+//! - a request may wait `limits.head` for its response's head, counted from its arrival. When
+//!   that time is over, it gets a 503;
 //! - a request's body or a response's body fails when its reader has waited `limits.silence` for
 //!   the next piece;
-//! - a response's body also fails if it has not ended `limits.download` after the head.
+//! - a response's body may last `limits.download`, counted from the head. When that time is over,
+//!   the body fails.
 //!
 //! Nothing else cuts a request short.
 

@@ -33,10 +33,14 @@ async fn slow_lookup() {
 async fn handle(ctx: &Context) -> Option<()> {
     let _in_flight = InFlight::enter();
     let (ctx, _guard) = ctx.with_timeout(Duration::from_secs(30));
-    let lookups = [ctx.clone(), ctx.clone()]
-        .map(|ctx| tokio::spawn(async move { ctx.run(slow_lookup()).await }));
+    let mut lookups = Vec::new();
+    for _ in 0..2 {
+        let ctx = ctx.clone();
+        lookups.push(tokio::spawn(async move { ctx.run(slow_lookup()).await }));
+    }
     for lookup in lookups {
-        lookup.await.ok()?.ok()?; // the task's error, then the context's
+        let result = lookup.await.ok()?; // `None` if the task panicked
+        result.ok()?; // `None` if the context was done
     }
     Some(())
 }

@@ -2,34 +2,34 @@
 
 #[path = "parts/stage.rs"]
 mod stage;
+#[path = "parts/two_requests.rs"]
+mod two_requests;
 
-use axum::{Router, routing::get};
-use ctxtree::Context;
+use std::net::SocketAddr;
+
+use axum::serve::Listener;
 use ctxtree::server::ContextLayer;
 use stage::{Server, elapsed, secs, wait};
 use tokio::time::sleep;
+use two_requests::routes;
 
-async fn long_poll(ctx: Context) -> ctxtree::Error {
-    ctx.done().await
+// ANCHOR: shown
+async fn serve(
+    listener: impl Listener<Addr = SocketAddr>, // the server's socket
+    stop: impl Future<Output = ()> + Send + 'static,
+) {
+    let layer = ContextLayer::new(secs(300));
+    let server = axum::serve(listener, routes().layer(layer));
+    server.with_graceful_shutdown(stop).await.unwrap();
+    println!("{:?}: no request is left", elapsed());
 }
+// ANCHOR_END: shown
 
 fn main() {
     stage::run(async {
         let (server, listener) = Server::listen();
-        let signal = sleep(secs(1));
-        tokio::spawn(async {
-            // ANCHOR: shown
-            let app = Router::new()
-                .route("/", get(long_poll))
-                .layer(ContextLayer::new(secs(300)));
-            let server = axum::serve(listener, app);
-            server.with_graceful_shutdown(signal).await.unwrap();
-            println!("serve returned at {:?}", elapsed());
-            // ANCHOR_END: shown
-        });
-        let _client = server.get("/").await;
-        wait(secs(2)).await;
-        println!("at {:?}, listening: {}", elapsed(), server.is_listening());
-        wait(secs(300)).await;
+        tokio::spawn(serve(listener, sleep(secs(1))));
+        let _clients = [server.get("/short").await, server.get("/long").await];
+        wait(secs(50)).await;
     });
 }

@@ -17,13 +17,13 @@ async fn never_responds() {
 fn main() {
     stage::run(async {
         let (server, listener) = Server::listen();
-        let signal = sleep(secs(1));
+        let stop = sleep(secs(1));
         tokio::spawn(async {
             // ANCHOR: shown
             let layer = ContextLayer::new(secs(300));
             let shutdown = layer.shutdown();
             let app = Router::new().route("/", get(never_responds)).layer(layer);
-            let stopped = shutdown.serve(listener, app, signal, secs(10)).await;
+            let stopped = shutdown.serve(listener, app, stop, secs(10)).await;
             println!("serve returned {stopped:?} at {:?}", elapsed());
             // ANCHOR_END: shown
         });

@@ -21,9 +21,10 @@ async fn best_sellers() -> &'static str {
 // ANCHOR: shown
 async fn ask_for_picks(call: &Context) -> io::Result<&'static str> {
     let mut headers = HeaderMap::new();
-    // Each `?` converts the context's error into an `io::Error`.
-    grpc_timeout::write(call, &mut headers)?;
-    call.run(personal_picks(headers)).await?
+    grpc_timeout::write(call, &mut headers)?; // fails if `call` is done
+    let reply = call.run(personal_picks(headers)).await?; // fails if the time runs out
+    let picks = reply?; // fails if the service failed
+    Ok(picks)
 }
 
 async fn suggest(ctx: Context) -> Result<&'static str, Error> {

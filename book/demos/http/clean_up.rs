@@ -1,4 +1,4 @@
-//! Clean-up in a line after a wait, and in a `CleanUp`.
+//! A `CleanUp` runs when a request runs out of time, and when its client leaves.
 
 #[path = "parts/stage.rs"]
 mod stage;
@@ -13,21 +13,22 @@ async fn wait_for_confirmation() {
 }
 
 fn reserve_seat() {
-    println!("  seat reserved");
+    println!("  reserve_seat runs");
 }
 
 async fn release_seat(ctx: &Context) {
-    println!("  seat released, with {:?} left", ctx.remaining().unwrap());
+    println!(
+        "  release_seat runs, with {:?} left",
+        ctx.remaining().unwrap()
+    );
 }
 
 // ANCHOR: shown
 async fn book(ctx: Context) -> Result<(), Error> {
     reserve_seat();
     let release = CleanUp::new(&ctx, secs(2), async |fresh| release_seat(&fresh).await);
-    let confirmed = ctx.run(wait_for_confirmation()).await;
-    println!("  the line after the wait");
-    confirmed?;
-    release.dismiss();
+    ctx.run(wait_for_confirmation()).await?;
+    release.dismiss(); // confirmed: keep the seat
     Ok(())
 }
 // ANCHOR_END: shown
@@ -35,7 +36,7 @@ async fn book(ctx: Context) -> Result<(), Error> {
 fn main() {
     stage::run(async {
         let server = Server::of(book, secs(5));
-        println!("The limit expires:");
+        println!("The request runs out of time:");
         let _client = server.get("/").await;
         wait(secs(5)).await;
         println!("The client leaves:");

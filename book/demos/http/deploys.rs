@@ -9,7 +9,7 @@ use axum::Router;
 use axum::http::Uri;
 use ctxtree::server::ContextLayer;
 use ctxtree::{Context, Error};
-use stage::{Server, secs};
+use stage::{Server, secs, wait};
 use tokio::sync::oneshot;
 use tokio::time::sleep;
 
@@ -19,7 +19,7 @@ async fn work(ctx: Context, uri: Uri) -> Result<(), Error> {
 
 async fn record(name: &str, grace: Option<Duration>) {
     let (server, listener) = Server::listen();
-    let layer = ContextLayer::new(secs(25));
+    let layer = ContextLayer::new(secs(300));
     let shutdown = layer.shutdown();
     let (signal, signalled) = oneshot::channel();
     let serve = axum::serve(listener, Router::new().fallback(work).layer(layer));
@@ -32,17 +32,20 @@ async fn record(name: &str, grace: Option<Duration>) {
     tokio::spawn(serve.into_future());
 
     let clients = [
-        ("short", server.get("/5").await),
-        ("stuck", server.get("/999").await),
+        ("5 s", server.get("/5").await),
+        ("40 s", server.get("/40").await),
     ];
+    wait(secs(1)).await;
     signal.send(()).unwrap();
-    let mut end = 0;
+    // Lets the server act on the signal before any more time passes.
+    grader::stepped::advance(Duration::ZERO).await;
+    let mut end = 1000;
     for (kind, mut client) in clients {
-        let (reply, took) = client.reply_within(secs(30)).await;
+        let (reply, took) = client.reply_within(secs(50)).await;
         end += took.as_millis();
         let tone = match (kind, reply.status) {
-            (_, 200) => "live",
-            ("stuck", 503) => "done",
+            ("5 s", 200) => "live",
+            ("40 s", 503) => "done",
             _ => "bad",
         };
         println!("{name}: {kind} | 0 | {end} | {} | {tone}", reply.status);
@@ -51,8 +54,8 @@ async fn record(name: &str, grace: Option<Duration>) {
 
 fn main() {
     stage::run(async {
-        record("no cancel", None).await;
-        record("at 2 s", Some(secs(2))).await;
-        record("at 10 s", Some(secs(10))).await;
+        record("never", None).await;
+        record("at once", Some(secs(0))).await;
+        record("later", Some(secs(10))).await;
     });
 }

@@ -2,56 +2,47 @@
 
 #[path = "parts/stage.rs"]
 mod stage;
+#[path = "parts/two_requests.rs"]
+mod two_requests;
 
 use std::net::SocketAddr;
 
 use axum::serve::Listener;
-use axum::{Router, routing::get};
 use ctxtree::server::ContextLayer;
-use ctxtree::{Context, Error};
 use stage::{Server, elapsed, secs, wait};
 use tokio::sync::oneshot;
 use tokio::time::sleep;
-
-async fn export(ctx: Context, seconds: u64) -> Result<(), Error> {
-    let result = ctx.run(sleep(secs(seconds))).await;
-    println!("{:?}: the {seconds} s request ends: {result:?}", elapsed());
-    result
-}
-
-fn routes() -> Router {
-    Router::new()
-        .route("/short", get(|ctx| export(ctx, 5)))
-        .route("/long", get(|ctx| export(ctx, 100)))
-}
+use two_requests::routes;
 
 // ANCHOR: shown
 async fn serve(
     listener: impl Listener<Addr = SocketAddr>,
-    signal: impl Future<Output = ()> + Send + 'static,
+    stop: impl Future<Output = ()> + Send + 'static,
 ) {
-    let layer = ContextLayer::new(secs(300)).with_wind_down(secs(2));
+    let layer = ContextLayer::new(secs(300));
     let shutdown = layer.shutdown();
-    let (start_timer, timer_started) = oneshot::channel();
+    let (start_drain, drain_started) = oneshot::channel();
 
     let server = axum::serve(listener, routes().layer(layer));
-    let server = server.with_graceful_shutdown(async move {
-        signal.await;
-        let _ = start_timer.send(());
+    let server = server.with_graceful_shutdown(async {
+        let _ = drain_started.await;
     });
 
-    let timer = async {
-        let _ = timer_started.await;
-        println!("{:?}: draining", elapsed());
-        sleep(secs(10)).await; // phase 1: the grace period
-        println!("{:?}: cancelling", elapsed());
+    let phases = async {
+        stop.await;
+
+        println!("{:?}: phase 1, drain", elapsed());
+        let _ = start_drain.send(());
+        sleep(secs(10)).await; // the grace period
+
+        println!("{:?}: phase 2, cancel", elapsed());
         shutdown.cancel();
-        sleep(secs(2)).await; // phase 2: the handlers respond
+        sleep(secs(2)).await; // time to send the 503s
     };
 
     tokio::select! {
         _ = server => println!("{:?}: no request is left", elapsed()),
-        () = timer => println!("{:?}: giving up", elapsed()),
+        () = phases => println!("{:?}: phase 3, give up", elapsed()),
     }
 }
 // ANCHOR_END: shown
@@ -61,6 +52,6 @@ fn main() {
         let (server, listener) = Server::listen();
         tokio::spawn(serve(listener, sleep(secs(1))));
         let _clients = [server.get("/short").await, server.get("/long").await];
-        wait(secs(20)).await;
+        wait(secs(50)).await;
     });
 }

@@ -41,13 +41,14 @@ async fn locate(ctx: Context, mut request: Request, next: Next) -> Result<Respon
     let address = client_address(&request);
     let (lookup, _guard) = ctx.with_timeout(LIMIT);
     let country = match lookup.run(find_country(address)).await {
+        // The service knows the address.
         Ok(Ok(Some(country))) => country,
-        // The service answered, and does not know the address.
-        Ok(Ok(None)) => return Err(StatusCode::FORBIDDEN.into()), // 403
-        // The service failed, or `lookup` is done.
+        // The service does not know the address: 403.
+        Ok(Ok(None)) => return Err(StatusCode::FORBIDDEN.into()),
+        // The service failed, or the lookup was stopped.
         Ok(Err(_)) | Err(_) => {
-            ctx.check()?; // returns if the request's context is done too
-            return Err(StatusCode::SERVICE_UNAVAILABLE.into()); // 503
+            ctx.check()?; // if the request is over, return its error
+            return Err(StatusCode::SERVICE_UNAVAILABLE.into()); // otherwise 503
         }
     };
     request.extensions_mut().insert(ctx.with_value(country));

@@ -10,28 +10,33 @@ const fn secs(count: u64) -> Duration {
     Duration::from_secs(count)
 }
 
+async fn fetch_access_code() -> u32 {
+    sleep(secs(3)).await;
+    42
+}
+
 // ANCHOR: shown
 type Answer = watch::Receiver<Option<Result<u32, Error>>>;
 
 fn start_refresh(ctx: Context) -> Answer {
     let (sender, answer) = watch::channel(None);
     tokio::spawn(async move {
-        let result = ctx.run(sleep(secs(3))).await;
-        sender.send_replace(Some(result.map(|()| 42))); // 42 is the new access code
+        let result = ctx.run(fetch_access_code()).await;
+        sender.send_replace(Some(result));
     });
     answer
 }
 // ANCHOR_END: shown
 
-// ANCHOR: wait
-/// Waits for the answer, or until `ctx` is done.
-async fn await_answer(ctx: &Context, mut answer: Answer) -> Result<u32, Error> {
-    let waited = ctx.run(answer.wait_for(Option::is_some)).await?;
-    let borrowed = waited.expect("the task sends before it drops the sender");
-    let copied = *borrowed;
-    copied.expect("`wait_for` waited for `Some`")
+async fn result_of(mut answer: Answer) -> Result<u32, Error> {
+    let waited = answer.wait_for(Option::is_some).await;
+    let value = *waited.expect("the task always sends a result");
+    value.expect("`wait_for` waited for `Some`")
 }
-// ANCHOR_END: wait
+
+async fn await_answer(ctx: &Context, answer: Answer) -> Result<u32, Error> {
+    ctx.run(result_of(answer)).await?
+}
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {

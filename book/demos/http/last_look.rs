@@ -3,66 +3,79 @@
 #[path = "parts/stage.rs"]
 mod stage;
 
-use std::panic::{AssertUnwindSafe, resume_unwind};
+use std::panic::AssertUnwindSafe;
 
 use axum::extract::Request;
 use axum::handler::Handler;
-use axum::http::Uri;
+use axum::http::{StatusCode, Uri};
 use axum::middleware::{Next, from_fn};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use ctxtree::Context;
 use ctxtree::server::RequestEnd;
 use futures::FutureExt;
 use stage::{Server, secs, wait};
 use tokio::time::sleep;
 
-// ANCHOR: shown
+// ANCHOR: guard
 struct LogGuard {
     ctx: Context,
-    path: String,
-    /// `None` until the handler has responded or panicked.
     status: Option<u16>,
 }
 
 impl Drop for LogGuard {
     fn drop(&mut self) {
-        let cause = RequestEnd::of(&self.ctx);
-        println!("{}: status {:?}, cause {cause:?}", self.path, self.status);
+        let status = self.status;
+        let check = self.ctx.check();
+        let client_left = RequestEnd::of(&self.ctx) == Some(RequestEnd::Disconnected);
+        println!("   status: {status:?}, check: {check:?}, client_left: {client_left}");
     }
 }
+// ANCHOR_END: guard
 
-async fn log(ctx: Context, request: Request, next: Next) -> Response {
-    let path = request.uri().path().to_owned();
-    let status = None;
-    let mut guard = LogGuard { ctx, path, status };
+// ANCHOR: panic
+async fn run_handler(request: Request, next: Next) -> Response {
     match AssertUnwindSafe(next.run(request)).catch_unwind().await {
-        Ok(response) => {
-            guard.status = Some(response.status().as_u16());
-            response
-        }
-        Err(panic) => {
-            guard.status = Some(500); // log a panic as a server error
-            resume_unwind(panic)
-        }
+        Ok(response) => response,
+        Err(_panic) => StatusCode::INTERNAL_SERVER_ERROR.into_response(), // 500
     }
 }
-// ANCHOR_END: shown
+// ANCHOR_END: panic
 
-async fn handle(uri: Uri) {
-    assert!(uri.path() != "/panics");
-    sleep(secs(if uri.path() == "/responds" { 1 } else { 60 })).await;
+// ANCHOR: log
+async fn log(ctx: Context, request: Request, next: Next) -> Response {
+    let mut guard = LogGuard { ctx, status: None };
+    let response = run_handler(request, next).await;
+    guard.status = Some(response.status().as_u16()); // skipped if the handler is dropped
+    response
+}
+// ANCHOR_END: log
+
+async fn handle(ctx: Context, uri: Uri) -> Response {
+    match uri.path() {
+        "/responds" => StatusCode::OK.into_response(),
+        "/panics" => panic!("a bug in the handler"),
+        "/obeys" => ctx.done().await.into_response(),
+        "/database" => StatusCode::GATEWAY_TIMEOUT.into_response(),
+        _ => {
+            sleep(secs(60)).await;
+            StatusCode::OK.into_response()
+        }
+    }
 }
 
 fn main() {
     std::panic::set_hook(Box::new(|_| {}));
     stage::run(async {
         let server = Server::of(handle.layer(from_fn(log)), secs(5));
-        for (path, patience) in [
-            ("/responds", 2),
-            ("/panics", 2),
-            ("/client-leaves", 2),
-            ("/ignores-deadline", 6),
+        for (case, path, patience) in [
+            ("1. The handler responds.", "/responds", 2),
+            ("2. The handler panics.", "/panics", 2),
+            ("3. The client leaves.", "/slow", 2),
+            ("4. The handler ignores its deadline.", "/slow", 6),
+            ("5. The handler returns at its deadline.", "/obeys", 6),
+            ("6. The handler's database times out early.", "/database", 2),
         ] {
+            println!("{case}");
             let client = server.get(path).await;
             wait(secs(patience)).await;
             client.leave().await;

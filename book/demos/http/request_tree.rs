@@ -39,8 +39,6 @@ async fn locate(ctx: Context, mut request: Request, next: Next) -> Response {
 
 async fn handle(ctx: Context) {
     show(1, "handler", &ctx);
-    let (query, _guard) = ctx.with_timeout(secs(2));
-    show(2, "query", &query);
 }
 
 fn main() {

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use ctxtree::{CancelGuard, Context, Error};
+use futures::future::join_all;
 use tokio::sync::watch;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 const fn secs(count: u64) -> Duration {
     Duration::from_secs(count)
@@ -13,14 +14,18 @@ const fn secs(count: u64) -> Duration {
 
 type Answer = watch::Receiver<Option<Result<u32, Error>>>;
 
-/// Waits for the answer, or until `ctx` is done.
-async fn await_answer(ctx: &Context, mut answer: Answer) -> Result<u32, Error> {
-    let waited = ctx.run(answer.wait_for(Option::is_some)).await?;
-    let borrowed = waited.expect("the task sends before it drops the sender");
-    // Copy the `Option` out of the channel. For a `String`, write `borrowed.clone()`.
-    let copied = *borrowed;
-    copied.expect("`wait_for` waited for `Some`")
+async fn fetch_access_code() -> u32 {
+    sleep(secs(3)).await;
+    42
 }
+
+// ANCHOR: result
+async fn result_of(mut answer: Answer) -> Result<u32, Error> {
+    let waited = answer.wait_for(Option::is_some).await;
+    let value = *waited.expect("the task always sends a result");
+    value.expect("`wait_for` waited for `Some`")
+}
+// ANCHOR_END: result
 
 // ANCHOR: call
 struct Call {
@@ -33,9 +38,9 @@ fn start_refresh(ctx: &Context) -> Call {
     let (ctx, guard) = ctx.without_cancel().with_timeout(secs(10));
     let (sender, answer) = watch::channel(None);
     tokio::spawn(async move {
-        let code = ctx.run(sleep(secs(3))).await.map(|()| 42);
-        println!("  the refresh ends with {code:?}");
-        sender.send_replace(Some(code));
+        let result = ctx.run(fetch_access_code()).await;
+        println!("  the refresh ends with {result:?}");
+        sender.send_replace(Some(result));
     });
     Call {
         answer,
@@ -46,35 +51,43 @@ fn start_refresh(ctx: &Context) -> Call {
 
 // ANCHOR: join
 fn join_or_start(ctx: &Context, current: &Mutex<Weak<Call>>) -> Arc<Call> {
-    let mut current = current.lock().unwrap(); // step 1
-    if let Some(call) = current.upgrade() // step 2
-        && call.answer.borrow().is_none()
-    {
-        return call; // step 3
+    let mut current = current.lock().unwrap();
+    if let Some(call) = current.upgrade() {
+        let is_running = call.answer.borrow().is_none();
+        if is_running {
+            return call; // join
+        }
     }
-    let call = Arc::new(start_refresh(ctx)); // step 4
+    let call = Arc::new(start_refresh(ctx)); // start
     *current = Arc::downgrade(&call);
     call
 }
+// ANCHOR_END: join
 
+// ANCHOR: caller
 async fn access_code(ctx: &Context, current: &Mutex<Weak<Call>>) -> Result<u32, Error> {
     ctx.check()?;
     let call = join_or_start(ctx, current);
-    await_answer(ctx, call.answer.clone()).await
-} // `call` is dropped here, or when this future is dropped
-// ANCHOR_END: join
+    // `?` returns this caller's own error. Otherwise, return the refresh's result.
+    ctx.run(result_of(call.answer.clone())).await?
+}
+// ANCHOR_END: caller
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let current = Mutex::default();
     let caller = async |patience| {
-        let (ctx, _guard) = Context::background().with_timeout(secs(patience));
-        let result = access_code(&ctx, &current).await;
-        println!("  the caller with {patience} s gets {result:?}");
+        let (ctx, _guard) = Context::background().with_timeout(secs(30));
+        let result = timeout(secs(patience), access_code(&ctx, &current)).await;
+        matches!(result, Ok(Ok(_)))
     };
-    for (title, second) in [("One caller stays:", 5_u64), ("Both leave:", 2)] {
+    for (title, patience) in [
+        ("The first client leaves after 1 s:", [1_u64, 30, 30]),
+        ("All three clients leave after 1 s:", [1, 1, 1]),
+    ] {
         println!("{title}");
-        tokio::join!(biased; caller(1), caller(second));
+        let served = join_all(patience.map(&caller)).await;
         sleep(secs(1)).await;
+        println!("  {} served", served.iter().filter(|&&it| it).count());
     }
 }

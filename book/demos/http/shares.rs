@@ -1,4 +1,4 @@
-//! A silent service and a fallback of 100 ms, under requests with different budgets.
+//! A silent service and a fallback of 100 ms, with and without a reserve.
 
 use std::future::pending;
 use std::time::Duration;
@@ -29,7 +29,6 @@ async fn record(lane: &str, budget: Duration, reserve: Duration) {
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    record("30 s", ms(30_000), ms(0)).await;
-    record("1.5 s", ms(1500), ms(0)).await;
-    record("1.5 s, reserve", ms(1500), ms(500)).await;
+    record("no reserve", ms(1500), ms(0)).await;
+    record("reserve", ms(1500), ms(500)).await;
 }

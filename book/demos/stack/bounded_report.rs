@@ -11,8 +11,12 @@ use tower_http::timeout::{ResponseBodyDeadlineLayer, ResponseBodyTimeoutLayer};
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     // ANCHOR: shown
-    let app = || Router::new().route("/", get(report));
-    fetch(app().layer(ResponseBodyTimeoutLayer::new(secs(5)))).await;
-    fetch(app().layer(ResponseBodyDeadlineLayer::new(secs(5)))).await;
+    let routes = || Router::new().route("/", get(report));
+
+    print!("5 s for each piece: ");
+    fetch(routes().layer(ResponseBodyTimeoutLayer::new(secs(5)))).await;
+
+    print!("5 s for the whole body: ");
+    fetch(routes().layer(ResponseBodyDeadlineLayer::new(secs(5)))).await;
     // ANCHOR_END: shown
 }

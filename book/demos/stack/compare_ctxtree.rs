@@ -27,8 +27,8 @@ async fn service() {
     send("TERM");
     terminate.recv().await;
     guard.cancel();
-    let (limit, _guard) = ctx.without_cancel().with_timeout(Duration::from_secs(10));
-    println!("all stopped: {}", limit.run(workers).await.is_ok());
+    let (waiting, _guard) = ctx.without_cancel().with_timeout(Duration::from_secs(10));
+    println!("all stopped: {}", waiting.run(workers).await.is_ok());
     // ANCHOR_END: shown
 }
 

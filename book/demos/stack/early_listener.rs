@@ -9,22 +9,31 @@ mod supervisor;
 use supervisor::send;
 use tokio::signal::unix::{SignalKind, signal};
 
-// ANCHOR: shown
 async fn service() {
+    // ANCHOR: shown
     let mut terminate = signal(SignalKind::terminate()).unwrap();
-    let mut hang_up = signal(SignalKind::hangup()).unwrap();
-    send("HUP"); // while the service is still starting
+    let mut interrupt = signal(SignalKind::interrupt()).unwrap();
+    send("TERM"); // while the service is still starting
 
-    loop {
-        tokio::select! {
-            _ = hang_up.recv() => println!("reading the settings again"),
-            _ = terminate.recv() => break,
-        }
-        send("TERM"); // while nothing is waiting in `recv`
+    tokio::select! {
+        _ = terminate.recv() => println!("shutting down after SIGTERM"),
+        _ = interrupt.recv() => println!("shutting down after Ctrl-C"),
     }
-    println!("shutting down");
+    // ANCHOR_END: shown
+
+    // ANCHOR: second
+    send("INT"); // the user presses Ctrl-C
+    tokio::select! {
+        () = finish_work() => println!("all work is finished"),
+        _ = terminate.recv() => println!("SIGTERM: not waiting for the work"),
+        _ = interrupt.recv() => println!("Ctrl-C: not waiting for the work"),
+    }
+    // ANCHOR_END: second
 }
-// ANCHOR_END: shown
+
+async fn finish_work() {
+    std::future::pending().await
+}
 
 fn main() {
     supervisor::supervise(service());

@@ -30,6 +30,23 @@ async fn convert(mut script: Command) {
 }
 // ANCHOR_END: shown
 
+// ANCHOR: ask
+async fn convert_with_grace(mut script: Command) {
+    let mut child = script.process_group(0).spawn().unwrap();
+    let group = KillGroup(Pid::from_raw(child.id().unwrap() as i32));
+    let result = timeout(Duration::from_secs(5), child.wait()).await;
+    println!("{result:?}");
+    if result.is_err() {
+        let _ = killpg(group.0, Signal::SIGTERM); // step 1
+        let _ = timeout(Duration::from_secs(2), child.wait()).await; // step 2
+    }
+    drop(group); // step 3
+}
+// ANCHOR_END: ask
+
 fn main() {
+    println!("With convert:");
     stack_kit::script::watch(convert);
+    println!("With convert_with_grace:");
+    stack_kit::script::watch(convert_with_grace);
 }

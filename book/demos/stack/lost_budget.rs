@@ -17,7 +17,7 @@ impl Drop for SaysWhenDropped {
 
 // ANCHOR: shown
 async fn back(request: Request<String>) -> Reply {
-    let _guard = SaysWhenDropped(Instant::now()); // prints when this future is dropped
+    let _guard = SaysWhenDropped(Instant::now()); // prints "back is dropped after …"
     println!("back is given {:?}", timeout_of(&request));
     sleep(Duration::from_secs(30)).await;
     Ok(Response::new("found".to_owned()))

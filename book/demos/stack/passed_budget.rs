@@ -14,31 +14,54 @@ async fn back(request: Request<String>) -> Reply {
 }
 
 // ANCHOR: deadline
-async fn front(request: Request<String>, to_back: Client) -> Reply {
-    let longest = Duration::from_secs(5);
-    let budget = timeout_of(&request).unwrap_or(longest).min(longest);
-    let deadline = Instant::now() + budget.saturating_sub(Duration::from_millis(100));
-    sleep(Duration::from_millis(300)).await; // its own work
-    // ANCHOR_END: deadline
+const LONGEST: Duration = Duration::from_secs(5);
+const RESERVE: Duration = Duration::from_millis(100);
 
-    // ANCHOR: call
-    let too_late = || Err(Status::deadline_exceeded("no time is left"));
+fn deadline_of(request: &Request<String>) -> Instant {
+    let budget = timeout_of(request).unwrap_or(LONGEST).min(LONGEST);
+    Instant::now() + budget.saturating_sub(RESERVE)
+}
+// ANCHOR_END: deadline
+
+// ANCHOR: call
+fn too_late() -> Status {
+    Status::deadline_exceeded("no time is left")
+}
+
+async fn call_until(deadline: Instant, client: &Client, text: String) -> Reply {
+    // With no time left, make no call.
     let left = deadline.saturating_duration_since(Instant::now());
     if left.is_zero() {
-        return too_late();
+        return Err(too_late());
     }
-    let mut next = Request::new(request.into_inner());
-    next.set_timeout(left);
-    match timeout_at(deadline, to_back.call(next)).await {
-        // `timeout_at` gave up.
-        Err(_) => too_late(),
-        // The call failed, and the deadline has passed.
-        Ok(Err(_)) if Instant::now() >= deadline => too_late(),
-        // The call succeeded, or failed before the deadline.
-        Ok(reply) => reply,
+
+    // Tell the other service how long it has.
+    let mut request = Request::new(text);
+    request.set_timeout(left);
+
+    // Limit our own wait.
+    let Ok(reply) = timeout_at(deadline, client.call(request)).await else {
+        return Err(too_late());
+    };
+
+    // tonic's timer may have fired first.
+    if reply.is_err() && Instant::now() >= deadline {
+        return Err(too_late());
     }
-    // ANCHOR_END: call
+    reply
 }
+// ANCHOR_END: call
+
+// ANCHOR: front
+async fn front(request: Request<String>, to_back: Client) -> Reply {
+    let deadline = deadline_of(&request);
+    let own_work = sleep(Duration::from_millis(300));
+    if timeout_at(deadline, own_work).await.is_err() {
+        return Err(too_late());
+    }
+    call_until(deadline, &to_back, request.into_inner()).await
+}
+// ANCHOR_END: front
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {

@@ -10,14 +10,15 @@ use database_kit::until_stuck;
 use sqlx::{Error, PgPool, Result, query, query_scalar};
 
 // ANCHOR: shown
-async fn order(pool: &PgPool, id: i32) -> Result<&'static str> {
+async fn insert_order(pool: &PgPool, id: i32) -> Result<()> {
     let mut tx = pool.begin().await?;
     let insert = query("INSERT INTO orders VALUES ($1)").bind(id);
-    let result = match insert.execute(&mut *tx).await {
-        Ok(_) => tx.commit().await,
-        Err(error) => Err(error),
-    };
-    match result {
+    insert.execute(&mut *tx).await?;
+    tx.commit().await
+}
+
+async fn order(pool: &PgPool, id: i32) -> Result<&'static str> {
+    match insert_order(pool, id).await {
         Ok(()) => Ok("ordered"),
         // The table has this id, so an earlier attempt succeeded.
         Err(Error::Database(error)) if error.is_unique_violation() => Ok("already ordered"),

@@ -9,34 +9,53 @@ mod shop;
 
 use std::time::Duration;
 
-use reqwest::Client;
+use reqwest::{Client, StatusCode};
 use shop::URL;
 
-// ANCHOR: shown
+#[allow(dead_code, reason = "the reply is only printed")]
+// ANCHOR: attempt
+#[derive(Debug)]
 enum Outcome {
-    Shipped,
+    Shipped(String),
+    SoldOut,
     NotSent,
     Unknown,
 }
 
+async fn attempt(client: &Client, key: &str) -> Outcome {
+    let request = client.post(URL).timeout(Duration::from_secs(5));
+    let response = match request.header("Idempotency-Key", key).send().await {
+        Ok(response) => response,
+        Err(error) if error.is_connect() => return Outcome::NotSent,
+        Err(_) => return Outcome::Unknown,
+    };
+    match response.status() {
+        StatusCode::OK => match response.text().await {
+            Ok(reply) => Outcome::Shipped(reply),
+            Err(_) => Outcome::Unknown, // ask again, to get the reply
+        },
+        StatusCode::GONE => Outcome::SoldOut, // this shop's final refusal
+        _ => Outcome::Unknown,
+    }
+}
+// ANCHOR_END: attempt
+
+// ANCHOR: order
 async fn order(client: &Client, key: &str) -> Outcome {
-    let mut outcome = Outcome::NotSent;
-    for _ in 0..3 {
-        let request = client.post(URL).timeout(Duration::from_secs(5));
-        match request.header("Idempotency-Key", key).send().await {
-            Ok(response) if response.status().is_success() => return Outcome::Shipped,
-            // This attempt was not sent, but an earlier one may have been.
-            Err(error) if error.is_connect() => {}
-            _ => {
-                println!("this attempt may have arrived");
-                outcome = Outcome::Unknown;
-            }
+    let mut so_far = Outcome::NotSent;
+    for number in 1..=3 {
+        let outcome = attempt(client, key).await;
+        println!("attempt {number}: {outcome:?}");
+        match outcome {
+            Outcome::Shipped(_) | Outcome::SoldOut => return outcome,
+            Outcome::Unknown => so_far = Outcome::Unknown,
+            Outcome::NotSent => {} // keep what the earlier attempts showed
         }
     }
-    outcome
+    so_far
 }
-// ANCHOR_END: shown
+// ANCHOR_END: order
 
 fn main() {
-    shop::run(async |client| matches!(order(client, "5f0c1e").await, Outcome::Shipped));
+    shop::run(async |client| order(client, "5f0c1e").await);
 }

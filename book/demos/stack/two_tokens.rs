@@ -24,16 +24,16 @@ async fn run_backups(stop_taking: CancellationToken) {
     loop {
         tokio::select! {
             biased;
-            () = stop_taking.cancelled() => break, // step 1
+            () = stop_taking.cancelled() => break,
             _ = every_10s.tick() => {
                 tracker.spawn(backup(stop_work.clone()));
             }
         }
     }
     tracker.close();
-    let _ = timeout(secs(15), tracker.wait()).await; // step 2
-    stop_work.cancel(); // step 3
-    let _ = timeout(secs(1), tracker.wait()).await;
+    let _ = timeout(secs(15), tracker.wait()).await; // the grace period
+    stop_work.cancel();
+    let _ = timeout(secs(1), tracker.wait()).await; // time to clean up
 }
 // ANCHOR_END: shown
 
