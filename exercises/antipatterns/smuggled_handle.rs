@@ -1,7 +1,7 @@
-//! This bank passes its database down in the context, which keeps the signatures short. Since a
-//! read-only replica was added, `statement` fails. `add_interest` has never worked. And after a
-//! switch to a new database, the old one stays connected for as long as any old request's context
-//! exists.
+//! This bank has a main database, the *primary*, and a read-only copy of it, the *replica*. It
+//! passes a database down in the context, which keeps the signatures short. Since the replica was
+//! added, `statement` fails. `add_interest` has never worked. And after a switch to a new database,
+//! the old one stays connected for as long as any old request's context exists.
 //!
 //! Repair it, so that:
 //! - `statement` reads the balance from the replica, and counts the view on the primary;

@@ -10,7 +10,7 @@
 //! - a report that has begun runs to its end, because reports are not cancel-safe. `with_reports`
 //!   returns as soon as the work and that report have both finished.
 //!
-//! Some futures return `Pending` although they have nothing to wait for. You may ignore that case.
+//! tokio sometimes makes a very busy task yield. You may assume that this does not happen here.
 
 use std::pin::pin;
 use std::time::Duration;

@@ -1,5 +1,6 @@
 //! `Frames` splits a byte stream into frames. A frame is its length, as two big-endian bytes, and
-//! then that many bytes. The caller runs `next` and a heartbeat timer in a `select!` loop. On slow
+//! then that many bytes. Big-endian means that the high byte comes first, so a length of 100 is
+//! sent as `[0, 100]`. The caller runs `next` and a heartbeat timer in a `select!` loop. On slow
 //! connections, it gets corrupt frames and unexpected errors.
 //!
 //! Repair it, so that:

@@ -24,3 +24,5 @@ async fn it_sends_every_message() {
     outbox.flush(&CancellationToken::new()).await;
     assert_eq!(outbox.sent(), [1, 2, 3]);
 }
+
+// Write each test that uses `canceltest` as a plain `fn` under `#[test]`, with no `async`.

@@ -11,13 +11,13 @@ fn main() {
     guard.cancel_with(io::Error::from(io::ErrorKind::ConnectionReset));
 
     let cause = query.cause().unwrap();
-    println!("{:?}: {cause}", cause.kind());
+    println!("kind: {:?}", cause.kind());
     if let Some(error) = cause.downcast_ref::<io::Error>() {
-        println!("an io::Error of the kind {:?}", error.kind());
+        println!("io::Error: {error}");
     }
 
     let (job, guard) = Context::background().with_cancel();
     drop(guard);
-    println!("{}", job.cause().unwrap());
+    println!("job: {}", job.cause().unwrap());
     // ANCHOR_END: shown
 }

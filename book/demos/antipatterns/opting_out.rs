@@ -7,11 +7,10 @@ use tokio::time::{Instant, sleep};
 
 // ctxvet: allow(context-not-first) the page shows this mistake
 // ctxvet: allow(optional-context) the page shows this mistake
-// ctxvet: allow(todo-context) the page shows this mistake
 // ANCHOR: shown
 async fn resolve(_host: &str, ctx: Option<&Context>) -> Result<(), Error> {
     let lookup = sleep(Duration::from_secs(30));
-    ctx.unwrap_or(&Context::todo()).run(lookup).await
+    ctx.unwrap_or(&Context::background()).run(lookup).await
 }
 
 async fn connect(host: &str) -> Result<(), Error> {

@@ -15,7 +15,7 @@ async fn invoice(ctx: &Context, language: &'static str) -> &'static str {
 
 async fn render(ctx: &Context) -> &'static str {
     sleep(Duration::from_millis(10)).await; // Loads the template.
-    ctx.value::<Language>().unwrap().0
+    ctx.value::<Language>().map_or("English", |found| found.0)
 }
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::task::spawn_blocking;
 
 fn runtime_with_one_worker() -> Runtime {
@@ -11,7 +11,7 @@ fn runtime_with_one_worker() -> Runtime {
 }
 
 // ANCHOR: shown
-fn responds(runtime: &Runtime, limit: Duration) -> bool {
+fn responds(runtime: &Handle, limit: Duration) -> bool {
     let (sender, receiver) = std::sync::mpsc::channel();
     runtime.spawn(async move { sender.send(()) });
     receiver.recv_timeout(limit).is_ok()
@@ -22,20 +22,29 @@ fn slow_call() {
     std::thread::sleep(Duration::from_secs(3600));
 }
 
+// ANCHOR: tasks
+async fn faulty() {
+    slow_call(); // Blocks the worker.
+}
+
+async fn repaired() {
+    spawn_blocking(slow_call).await.unwrap();
+}
+// ANCHOR_END: tasks
+
+fn responds_beside(task: impl Future<Output = ()> + Send + 'static, limit: Duration) -> bool {
+    let runtime = runtime_with_one_worker();
+    runtime.spawn(task);
+    let responded = responds(runtime.handle(), limit);
+    runtime.shutdown_background(); // Does not wait for the slow call.
+    responded
+}
+
 fn main() {
-    // The faulty runtime fails with any limit. The repaired one gets enough for a busy machine.
-    let (short_limit, long_limit) = (Duration::from_millis(200), Duration::from_secs(60));
-    // ANCHOR: runtimes
-    let faulty = runtime_with_one_worker();
-    faulty.spawn(async { slow_call() });
-    println!("faulty responds: {}", responds(&faulty, short_limit));
-
-    let repaired = runtime_with_one_worker();
-    repaired.spawn(async { spawn_blocking(slow_call).await });
-    println!("repaired responds: {}", responds(&repaired, long_limit));
-    // ANCHOR_END: runtimes
-
-    // Exits without waiting for the slow calls.
-    faulty.shutdown_background();
-    repaired.shutdown_background();
+    // `faulty` fails with any limit. `repaired` gets enough for a busy machine.
+    let (short, long) = (Duration::from_millis(200), Duration::from_secs(60));
+    let responded = responds_beside(faulty(), short);
+    println!("with `faulty`, the runtime responds: {responded}");
+    let responded = responds_beside(repaired(), long);
+    println!("with `repaired`, the runtime responds: {responded}");
 }

@@ -28,10 +28,10 @@ async fn no_byte_is_lost(mut peer: DuplexStream, mut read: impl AsyncFnMut() -> 
 async fn with_read_line() {
     let (peer, stream) = duplex(64);
     let mut stream = BufReader::new(stream);
+    let mut line = String::new();
     let read = async || {
-        let mut line = String::new();
         stream.read_line(&mut line).await.unwrap();
-        line
+        std::mem::take(&mut line) // Returns the text, and leaves `line` empty.
     };
     no_byte_is_lost(peer, read).await;
 }

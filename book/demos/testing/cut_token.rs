@@ -19,8 +19,9 @@ async fn wash(dirty: &mut Vec<u32>, clean: &mut Vec<u32>, stop: &CancellationTok
 }
 // ANCHOR_END: wash
 
-fn main() {
-    // ANCHOR: shown
+// ANCHOR: shown
+// In a test file, put #[test] here.
+fn it_stops_at_once() {
     let options = canceltest::Options::new().repeats(1);
     options.every_await(async |cut| {
         let (mut dirty, mut clean) = (vec![1, 2], Vec::new());
@@ -35,6 +36,10 @@ fn main() {
             assert_eq!(cancelled.elapsed(), Duration::ZERO);
         }
     });
-    println!("it always stopped at once, and lost no plate");
-    // ANCHOR_END: shown
+}
+// ANCHOR_END: shown
+
+fn main() {
+    it_stops_at_once();
+    println!("it_stops_at_once: passed");
 }

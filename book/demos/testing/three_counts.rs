@@ -19,9 +19,9 @@ async fn tidy() {
     _ = AbortOnDropHandle::new(tokio::spawn(render())).await;
 }
 
-async fn counts(preview: impl Future<Output = ()>) -> [usize; 3] {
+async fn counts(future: impl Future<Output = ()>) -> [usize; 3] {
     let metrics = Handle::current().metrics();
-    _ = timeout(Duration::from_secs(1), preview).await;
+    _ = timeout(Duration::from_secs(1), future).await;
     let at_once = metrics.num_alive_tasks();
     sleep(Duration::from_millis(1)).await;
     let soon = metrics.num_alive_tasks();

@@ -23,7 +23,7 @@ pub async fn renewals(every_5s: Interval, stall_end: u64) -> Vec<u64> {
 
     sleep(Duration::from_secs(1)).await; // 1. Let the task start.
     advance(Duration::from_secs(stall_end - 1)).await; // 2. Stall.
-    sleep(Duration::from_secs(11)).await; // 3. Let the task run again.
+    sleep(Duration::from_secs(11)).await; // 3. Wait for two more renewals.
 
     // 4. Read the log. `try_recv` does not wait.
     let mut seconds = Vec::new();
