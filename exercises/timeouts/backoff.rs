@@ -8,8 +8,9 @@
 //! - after `Busy` it waits for the next pause and tries again. It returns `Unavailable` at once if
 //!   no pause is left, or if the pause would end at or after the deadline of `ctx`;
 //! - when `ctx` is done, during an attempt or a pause, it returns `Stopped` with the context's
-//!   error at once, and never `Unavailable`. If that attempt also gives an answer or a refusal, it
-//!   may return that instead. It starts no attempt under a context that is done.
+//!   error at once, and never `Unavailable`. If an answer or a refusal comes at the same moment,
+//!   `retry` may return it instead of `Stopped`;
+//! - it starts no attempt under a context that is done.
 //!
 //! An attempt starts when its future is first polled. You can add any pause to an `Instant` without
 //! overflow.

@@ -5,14 +5,12 @@
 //! Repair it, so that:
 //! - it draws pages `0..pages` one at a time and returns them in order, without sleeping;
 //! - once `ctx` is cancelled or its deadline passes, at most 5 more pages are drawn, on any thread,
-//!   and it returns the context's error;
+//!   and it returns the context's error. If those last pages complete the report before the
+//!   deadline's timer has fired, `render` may return the report instead;
 //! - it draws nothing if `ctx` is already done;
 //! - another task that becomes ready gets to run before more than 5 further pages are drawn.
 //!
 //! `draw` does not panic, and a list of all the pages fits in memory.
-//!
-//! One other result is accepted. Those 5 pages may finish the report before the deadline's timer
-//! has fired. `render` may then return the report.
 
 use textbook::{Context, Error};
 

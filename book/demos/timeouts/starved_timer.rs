@@ -3,8 +3,20 @@
 use std::time::Duration;
 
 use grader::stepped::spend;
-use textbook::Context;
+use textbook::{Context, Error};
 use tokio::time::{Instant, sleep};
+
+// ANCHOR: clock
+fn compress_file(ctx: &Context) -> Result<(), Error> {
+    for _ in 0..30 {
+        if ctx.deadline().is_some_and(|at| at <= Instant::now()) {
+            return Err(Error::DeadlineExceeded);
+        }
+        spend(Duration::from_millis(100)); // Compresses one block.
+    }
+    Ok(())
+}
+// ANCHOR_END: clock
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
@@ -19,4 +31,9 @@ async fn main() {
     sleep(Duration::from_millis(1)).await;
     println!("after a wait: {:?}", ctx.check());
     // ANCHOR_END: shown
+
+    let start = Instant::now();
+    let (ctx, _guard) = root.with_timeout(Duration::from_secs(1));
+    assert_eq!(compress_file(&ctx), Err(Error::DeadlineExceeded));
+    assert_eq!(start.elapsed(), Duration::from_secs(1));
 }

@@ -2,14 +2,16 @@
 
 // ANCHOR: shown
 fn bytes(text: &str) -> Option<u64> {
-    let (digits, unit) = match text.strip_suffix('K') {
-        Some(digits) => (digits, 1_000),
-        None => (text.strip_suffix('M')?, 1_000_000),
-    };
-    if digits.len() > 4 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
+    for (letter, unit) in [('K', 1_000), ('M', 1_000_000)] {
+        if let Some(digits) = text.strip_suffix(letter) {
+            if digits.len() > 4 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+                return None;
+            }
+            let number: u64 = digits.parse().ok()?; // Fails if there are no digits.
+            return Some(number * unit);
+        }
     }
-    Some(digits.parse::<u64>().ok()? * unit)
+    None
 }
 
 fn main() {

@@ -14,22 +14,22 @@ struct Window {
 
 #[derive(Default)]
 struct State {
-    cause: Option<&'static str>, // `None` while the window is open.
+    cause: Option<Arc<str>>, // `None` while the window is open.
     dialogs: Vec<Arc<Window>>,
 }
 
 impl Window {
-    fn close(&self, cause: &'static str) {
+    fn close(&self, cause: Arc<str>) {
         // New: store the cause, unless there already is one.
         let mut state = self.state.lock().unwrap();
-        let first_cause = *state.cause.get_or_insert(cause);
+        let first_cause = state.cause.get_or_insert(cause).clone();
         drop(state); // Unlocks.
 
         // As before: fire, take the children, and close each child.
         self.closed.fire();
         let dialogs = mem::take(&mut self.state.lock().unwrap().dialogs);
         for dialog in dialogs {
-            dialog.close(first_cause);
+            dialog.close(first_cause.clone());
         }
     }
 }
@@ -40,7 +40,7 @@ impl Window {
     fn open_dialog(&self) -> Arc<Window> {
         let dialog = Arc::new(Window::default());
         let mut state = self.state.lock().unwrap();
-        if let Some(cause) = state.cause {
+        if let Some(cause) = state.cause.clone() {
             drop(state); // Unlocks.
             dialog.close(cause);
         } else {
@@ -57,9 +57,9 @@ fn main() {
     let settings = editor.open_dialog();
     let fonts = settings.open_dialog();
 
-    settings.close("saved");
-    editor.close("quit");
-    settings.close("timed out"); // Not the first cause, so it is ignored.
+    settings.close("saved".into());
+    editor.close("quit".into());
+    settings.close("timed out".into()); // Not the first cause, so it is ignored.
     let help = editor.open_dialog(); // The editor is already closed.
     // ANCHOR_END: run
 
@@ -69,7 +69,7 @@ fn main() {
         ("    fonts", &fonts),
         ("  help", &help),
     ] {
-        let cause = window.state.lock().unwrap().cause.unwrap();
+        let cause = window.state.lock().unwrap().cause.clone().unwrap();
         println!("{label} | {cause} | done");
     }
 }

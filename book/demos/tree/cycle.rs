@@ -1,44 +1,70 @@
-//! A folder owns its files. Each file points back with a `Weak`, so that it can remove itself.
+//! A window owns its dialogs. Each dialog points back with a `Weak`, so that it can remove itself.
 
 use std::collections::HashMap;
+use std::mem;
 use std::sync::{Arc, Mutex, Weak};
+
+use textbook::Signal;
 
 // ANCHOR: shown
 #[derive(Default)]
-struct Folder {
-    files: Mutex<HashMap<usize, Arc<File>>>,
+struct Window {
+    parent: Weak<Window>,
+    closed: Signal,
+    dialogs: Mutex<HashMap<usize, Arc<Window>>>,
 }
 
-struct File {
-    folder: Weak<Folder>,
-}
-
-/// The file's address.
-fn key(file: &File) -> usize {
-    std::ptr::from_ref(file).addr()
-}
-
-fn create(folder: &Arc<Folder>) -> Arc<File> {
-    let file = Arc::new(File {
-        folder: Arc::downgrade(folder),
-    });
-    let mut files = folder.files.lock().unwrap();
-    files.insert(key(&file), file.clone());
-    file
-}
-
-fn delete(file: &File) {
-    if let Some(folder) = file.folder.upgrade() {
-        folder.files.lock().unwrap().remove(&key(file));
+impl Window {
+    /// This window's address.
+    fn key(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
+
+    fn close(&self) {
+        // As before: fire, take the children, and close each child.
+        self.closed.fire();
+        let dialogs = mem::take(&mut *self.dialogs.lock().unwrap());
+        for dialog in dialogs.into_values() {
+            dialog.close();
+        }
+
+        // New: remove this window from its parent's map.
+        if let Some(parent) = self.parent.upgrade() {
+            parent.dialogs.lock().unwrap().remove(&self.key());
+        }
+    }
+}
+// ANCHOR_END: shown
+
+impl Window {
+    // ANCHOR: open
+    fn open_dialog(self: &Arc<Self>) -> Arc<Window> {
+        let dialog = Arc::new(Window {
+            parent: Arc::downgrade(self),
+            ..Window::default()
+        });
+        let mut dialogs = self.dialogs.lock().unwrap();
+        if self.closed.is_fired() {
+            dialog.closed.fire(); // `dialog.close()` would deadlock here.
+        } else {
+            dialogs.insert(dialog.key(), dialog.clone());
+        }
+        dialog
+    }
+    // ANCHOR_END: open
 }
 
 fn main() {
-    let folder = Arc::new(Folder::default());
+    // ANCHOR: run
+    let editor = Arc::new(Window::default());
     for _ in 0..1_000_000 {
-        let file = create(&folder);
-        delete(&file);
+        let dialog = editor.open_dialog();
+        dialog.close();
     }
-    println!("{} files in memory", folder.files.lock().unwrap().len());
+    println!("{} dialogs in memory", editor.dialogs.lock().unwrap().len());
+
+    editor.close();
+    let late = editor.open_dialog();
+    println!("a late dialog is closed: {}", late.closed.is_fired());
+    // ANCHOR_END: run
 }
-// ANCHOR_END: shown

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::mem;
 use std::pin::Pin;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
@@ -65,7 +65,7 @@ fn restock(shelf: &Mutex<Shelf>) {
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     // ANCHOR: jobs
-    let shelf = Mutex::new(Shelf::default());
+    let shelf = Arc::new(Mutex::new(Shelf::default()));
     for _ in 0..1000 {
         tokio::select! {
             biased;
@@ -74,15 +74,23 @@ async fn main() {
         }
     }
     println!("wakers kept: {}", shelf.lock().unwrap().wakers.len());
-    // ANCHOR_END: jobs
 
-    let in_stock = || InStock {
-        shelf: &shelf,
-        key: None,
-    };
-    let delivery = async {
-        sleep(Duration::from_secs(1)).await;
-        restock(&shelf);
-    };
-    tokio::join!(in_stock(), in_stock(), delivery);
+    let workers = [1, 2, 4].map(|busy_for| {
+        let shelf = shelf.clone();
+        tokio::spawn(async move {
+            sleep(Duration::from_secs(busy_for)).await;
+            let in_stock = InStock {
+                shelf: &shelf,
+                key: None,
+            };
+            in_stock.await;
+        })
+    });
+    sleep(Duration::from_secs(3)).await;
+    restock(&shelf);
+
+    sleep(Duration::from_secs(3600)).await;
+    let stopped = workers.iter().filter(|w| w.is_finished()).count();
+    println!("{stopped} of 3 stopped");
+    // ANCHOR_END: jobs
 }
