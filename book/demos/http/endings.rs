@@ -28,7 +28,7 @@ fn main() {
     println!("What happens | `ctx.check()` | `RequestEnd::of(&ctx)` | The client gets");
     stage::run(async {
         for (event, limit, headers) in [
-            ("The handler responds", 30, &[][..]),
+            ("The whole response has been sent", 30, &[][..]),
             ("The layer's limit expires", 2, &[]),
             (
                 "The caller's `grpc-timeout` passes",

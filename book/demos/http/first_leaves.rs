@@ -10,7 +10,7 @@ const fn secs(count: u64) -> Duration {
     Duration::from_secs(count)
 }
 
-async fn fetch_access_code() -> u32 {
+async fn new_access_code() -> u32 {
     sleep(secs(3)).await;
     42
 }
@@ -21,7 +21,7 @@ type Answer = watch::Receiver<Option<Result<u32, Error>>>;
 fn start_refresh(ctx: Context) -> Answer {
     let (sender, answer) = watch::channel(None);
     tokio::spawn(async move {
-        let result = ctx.run(fetch_access_code()).await;
+        let result = ctx.run(new_access_code()).await;
         sender.send_replace(Some(result));
     });
     answer

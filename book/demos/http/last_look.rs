@@ -55,7 +55,7 @@ async fn handle(ctx: Context, uri: Uri) -> Response {
         "/responds" => StatusCode::OK.into_response(),
         "/panics" => panic!("a bug in the handler"),
         "/obeys" => ctx.done().await.into_response(),
-        "/database" => StatusCode::GATEWAY_TIMEOUT.into_response(),
+        "/passes-on" => StatusCode::GATEWAY_TIMEOUT.into_response(),
         _ => {
             sleep(secs(60)).await;
             StatusCode::OK.into_response()
@@ -73,7 +73,11 @@ fn main() {
             ("3. The client leaves.", "/slow", 2),
             ("4. The handler ignores its deadline.", "/slow", 6),
             ("5. The handler returns at its deadline.", "/obeys", 6),
-            ("6. The handler's database times out early.", "/database", 2),
+            (
+                "6. The handler passes on another service's 504.",
+                "/passes-on",
+                2,
+            ),
         ] {
             println!("{case}");
             let client = server.get(path).await;

@@ -38,10 +38,23 @@ fn app() -> Router {
 }
 // ANCHOR_END: shown
 
+fn repaired_app() -> Router {
+    // ANCHOR: repaired
+    Router::new()
+        .route("/", get(greet))
+        .layer(from_fn(localise)) // runs second
+        .layer(ContextLayer::new(secs(30))) // runs first
+    // ANCHOR_END: repaired
+}
+
 fn main() {
     stage::run(async {
         let server = Server::start(app());
         let mut client = server.get_with("/", &["accept-language: fr"]).await;
         println!("{}", client.reply());
+
+        let server = Server::start(repaired_app());
+        let mut client = server.get_with("/", &["accept-language: fr"]).await;
+        assert_eq!(client.reply().to_string(), r#"200 "bonjour""#);
     });
 }

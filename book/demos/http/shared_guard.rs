@@ -14,35 +14,39 @@ const fn secs(count: u64) -> Duration {
 
 type Answer = watch::Receiver<Option<Result<u32, Error>>>;
 
-async fn fetch_access_code() -> u32 {
+async fn new_access_code() -> u32 {
     sleep(secs(3)).await;
     42
 }
 
 // ANCHOR: result
 async fn result_of(mut answer: Answer) -> Result<u32, Error> {
+    // Fails only if the task dropped the sender without sending a result.
     let waited = answer.wait_for(Option::is_some).await;
-    let value = *waited.expect("the task always sends a result");
+    // A reference to the value in the channel.
+    let borrowed = waited.expect("the task always sends a result");
+    // A copy of that value. For a type that is not `Copy`, write `borrowed.clone()`.
+    let value: Option<Result<u32, Error>> = *borrowed;
     value.expect("`wait_for` waited for `Some`")
 }
 // ANCHOR_END: result
 
 // ANCHOR: call
-struct Call {
+struct Refresh {
     answer: Answer,
-    /// Dropping the `Call` cancels the refresh.
+    /// Dropping this cancels the task's context.
     _guard: CancelGuard,
 }
 
-fn start_refresh(ctx: &Context) -> Call {
+fn start_refresh(ctx: &Context) -> Refresh {
     let (ctx, guard) = ctx.without_cancel().with_timeout(secs(10));
     let (sender, answer) = watch::channel(None);
     tokio::spawn(async move {
-        let result = ctx.run(fetch_access_code()).await;
+        let result = ctx.run(new_access_code()).await;
         println!("  the refresh ends with {result:?}");
         sender.send_replace(Some(result));
     });
-    Call {
+    Refresh {
         answer,
         _guard: guard,
     }
@@ -50,26 +54,29 @@ fn start_refresh(ctx: &Context) -> Call {
 // ANCHOR_END: call
 
 // ANCHOR: join
-fn join_or_start(ctx: &Context, current: &Mutex<Weak<Call>>) -> Arc<Call> {
+fn join_or_start(ctx: &Context, current: &Mutex<Weak<Refresh>>) -> Arc<Refresh> {
     let mut current = current.lock().unwrap();
-    if let Some(call) = current.upgrade() {
-        let is_running = call.answer.borrow().is_none();
+    if let Some(refresh) = current.upgrade() {
+        let is_running = refresh.answer.borrow().is_none();
         if is_running {
-            return call; // join
+            return refresh; // join
         }
     }
-    let call = Arc::new(start_refresh(ctx)); // start
-    *current = Arc::downgrade(&call);
-    call
+    let refresh = Arc::new(start_refresh(ctx)); // start
+    *current = Arc::downgrade(&refresh);
+    refresh
 }
 // ANCHOR_END: join
 
 // ANCHOR: caller
-async fn access_code(ctx: &Context, current: &Mutex<Weak<Call>>) -> Result<u32, Error> {
+async fn access_code(ctx: &Context, current: &Mutex<Weak<Refresh>>) -> Result<u32, Error> {
     ctx.check()?;
-    let call = join_or_start(ctx, current);
-    // `?` returns this caller's own error. Otherwise, return the refresh's result.
-    ctx.run(result_of(call.answer.clone())).await?
+    let refresh = join_or_start(ctx, current);
+    let answer = refresh.answer.clone();
+    match ctx.run(result_of(answer)).await {
+        Ok(result) => result,     // the refresh has ended, with a code or an error
+        Err(error) => Err(error), // this caller's own context is done
+    }
 }
 // ANCHOR_END: caller
 

@@ -42,7 +42,7 @@ fn main() -> ExitCode {
 
         other_client.rollback().await?;
         // This waits for the pool's only connection, and so for the rollback.
-        println!("after the other client has left: {}", balances(pool).await?);
+        println!("after bob's row is released: {}", balances(pool).await?);
         Ok(())
     })
 }

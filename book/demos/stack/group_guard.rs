@@ -37,6 +37,7 @@ async fn convert_with_grace(mut script: Command) {
     let result = timeout(Duration::from_secs(5), child.wait()).await;
     println!("{result:?}");
     if result.is_err() {
+        println!("asking the group to stop");
         let _ = killpg(group.0, Signal::SIGTERM); // step 1
         let _ = timeout(Duration::from_secs(2), child.wait()).await; // step 2
     }

@@ -5,23 +5,27 @@
 #![cfg(unix)]
 
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use database_kit::{balances, waiting};
 use sqlx::{PgPool, Result, query};
 
-async fn transfer(pool: &PgPool) -> Result<()> {
-    // ANCHOR: shown
+// ANCHOR: shown
+async fn transfer(pool: &PgPool, deadline: Instant) -> Result<()> {
     let mut tx = pool.begin().await?;
+
+    let budget = deadline.saturating_duration_since(Instant::now());
+    let millis = budget.as_millis().max(1); // 0 would mean "no limit"
+    let limit = query("SELECT set_config('statement_timeout', $1, true)");
+    limit.bind(millis.to_string()).execute(&mut *tx).await?;
+
     let take = query("UPDATE accounts SET balance = balance - 10 WHERE name = 'ann'");
     take.execute(&mut *tx).await?;
-
-    let limit = query("SELECT set_config('statement_timeout', $1, true)");
-    limit.bind("500ms").execute(&mut *tx).await?;
     let give = query("UPDATE accounts SET balance = balance + 10 WHERE name = 'bob'");
     give.execute(&mut *tx).await?;
     tx.commit().await
-    // ANCHOR_END: shown
 }
+// ANCHOR_END: shown
 
 fn main() -> ExitCode {
     database_kit::run(async |pool, others| {
@@ -29,7 +33,8 @@ fn main() -> ExitCode {
         let lock = query("SELECT FROM accounts WHERE name = 'bob' FOR UPDATE");
         lock.execute(&mut *other_client).await?;
 
-        let error = transfer(pool).await.unwrap_err();
+        let deadline = Instant::now() + Duration::from_millis(500);
+        let error = transfer(pool, deadline).await.unwrap_err();
         println!("{}", error.as_database_error().unwrap().message());
         // This waits for the pool's only connection, and so for the rollback.
         let balances = balances(pool).await?;
@@ -40,7 +45,7 @@ fn main() -> ExitCode {
             "ann is {row}, statements waiting: {}",
             waiting(others).await?
         );
-        println!("while the other client is still there: {balances}");
+        println!("balances: {balances}");
         Ok(())
     })
 }

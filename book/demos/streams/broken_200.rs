@@ -22,8 +22,10 @@ async fn export() -> Body {
         match receiver.recv().await {
             Some(row) => io::Result::Ok(Some((row, (receiver, task)))),
             None => {
-                let result = task.await?; // Fails if the task panicked.
-                result?; // Fails if `query` returned an error.
+                // Fails if the task panicked. `?` makes its `JoinError` an `io::Error`.
+                let result = task.await?;
+                // Fails if `query` returned an error.
+                result?;
                 Ok(None)
             }
         }
