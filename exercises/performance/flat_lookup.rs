@@ -1,9 +1,8 @@
 //! This chain has explicit keys, so that the checks can count *steps*. A step is one comparison,
-//! hash or clone of a key. Where different keys share a hash, the limits allow one more comparison
-//! with each of them. Today a lookup takes a step for each link. Change it, so that:
+//! hash or clone of a key. Today a lookup takes a step for each link. Change it, so that:
 //! - the first lookup to reach a chain's oldest link takes at most 10 steps for each link;
 //! - after that, each lookup in that chain is *quick*, at any depth and also for an absent key: at
-//!   most 40 steps, no allocation, and no other kind of walk over all the links;
+//!   most 40 steps, no allocation, and no loop over all the links, even one that takes no steps;
 //! - if you then add 10 values, with a lookup after each, at least 8 of those lookups are quick;
 //! - in a chain of up to 10 values, even the first lookup is quick;
 //! - `with` takes at most 2 steps, and asks for no more memory in a long chain than in a short one.
@@ -11,6 +10,8 @@
 //! Keep what works: the newest value for a key wins, no chain sees a child's or a sibling's value,
 //! keys with the same hash stay apart, a value is dropped with its last chain, dropping a long
 //! chain takes little stack, and a `Chain` is `Send` and `Sync`.
+//!
+//! Keys with the same hash need no special code. The limits allow one extra comparison for each.
 
 use std::hash::Hash;
 use std::iter::successors;

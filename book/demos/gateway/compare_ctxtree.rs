@@ -13,16 +13,16 @@ const LIMIT: Duration = Duration::from_secs(60);
 
 // ANCHOR: shown
 async fn report(ctx: &Context, mut conn: Conn) -> Result<(), Error> {
-    let (ctx, _guard) = ctx.with_cancel();
-    let owner = tokio::spawn(async move {
-        let result = ctx.run(conn.slow_query()).await;
-        let (ctx, _guard) = ctx.without_cancel().with_timeout(LIMIT);
-        if ctx.run(conn.reset()).await.is_ok() {
+    let (child, _guard) = ctx.with_cancel(); // cancelled if `report` is dropped
+    let task = tokio::spawn(async move {
+        let result = child.run(conn.slow_query()).await;
+        let (cleaning, _timer) = child.without_cancel().with_timeout(LIMIT);
+        if cleaning.run(conn.reset()).await.is_ok() {
             conn.give_back();
         } // otherwise `conn` is dropped, which closes it
         result
     });
-    owner.await.unwrap()
+    task.await.unwrap()
 }
 // ANCHOR_END: shown
 

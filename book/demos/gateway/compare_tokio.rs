@@ -13,16 +13,16 @@ const LIMIT: Duration = Duration::from_secs(60);
 
 // ANCHOR: shown
 async fn report(stop: &CancellationToken, mut conn: Conn) -> Option<()> {
-    let stop = stop.child_token();
-    let _guard = stop.clone().drop_guard();
-    let owner = tokio::spawn(async move {
-        let result = stop.run_until_cancelled(conn.slow_query()).await;
+    let child = stop.child_token();
+    let _guard = child.clone().drop_guard(); // cancels if `report` is dropped
+    let task = tokio::spawn(async move {
+        let result = child.run_until_cancelled(conn.slow_query()).await;
         if timeout(LIMIT, conn.reset()).await.is_ok() {
             conn.give_back();
         } // otherwise `conn` is dropped, which closes it
         result
     });
-    owner.await.unwrap()
+    task.await.unwrap()
 }
 // ANCHOR_END: shown
 

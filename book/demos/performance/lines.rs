@@ -23,9 +23,9 @@ fn walk(lane: &str, links: usize, size: usize, gap: usize) {
         let lines = start / LINE..=(start + size - 1) / LINE;
         let new = lines.filter(|&line| loaded.insert(line)).count();
         let (note, tone) = match new {
-            0 => ("no new line".to_owned(), "live"),
-            1 => ("1 new line".to_owned(), "bad"),
-            _ => (format!("{new} new lines"), "bad"),
+            0 => ("is already loaded".to_owned(), "live"),
+            1 => ("loads 1 cache line".to_owned(), "bad"),
+            _ => (format!("loads {new} cache lines"), "bad"),
         };
         println!("{lane} | at byte {start} | {note} | {tone}");
     }

@@ -4,8 +4,10 @@
 
 use std::time::Duration;
 
-use grader::heap::{Counting, measure};
+use grader::heap::{Counting, Mark, measure};
 use textbook::Context;
+use tokio::task::yield_now;
+use tokio::time::sleep;
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -17,6 +19,25 @@ fn row<T>(operation: &str, work: impl FnOnce() -> T) {
     let usage = measure(work).1;
     println!("{operation} | {} | {}", usage.allocations, usage.bytes);
 }
+
+// ANCHOR: no_leak
+async fn call(parent: &Context) {
+    let (ctx, _guard) = parent.with_timeout(Duration::from_secs(30));
+    let _ = ctx.run(sleep(Duration::from_millis(5))).await;
+} // `_guard` is dropped here, which cancels the timeout
+
+async fn calls_leave_nothing(parent: &Context) {
+    call(parent).await;
+    yield_now().await; // lets the cancelled timer task end
+
+    let mark = Mark::now();
+    for _ in 0..1000 {
+        call(parent).await;
+        yield_now().await;
+    }
+    assert_eq!(mark.since().held, 0);
+}
+// ANCHOR_END: no_leak
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
@@ -37,4 +58,5 @@ async fn main() {
     });
     row("`with_cancel`", || ctx.with_cancel());
     row("`with_timeout`", || ctx.with_timeout(hour));
+    calls_leave_nothing(&ctx).await;
 }

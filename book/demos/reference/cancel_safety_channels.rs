@@ -39,8 +39,8 @@ fn mpsc_senders() {
     not_safe(
         "`mpsc::Sender::send`",
         receiver.is_empty() && alive.upgrade().is_none(),
-        "The message, which is dropped unsent",
-        "`reserve`, then the permit's `send`",
+        "The message. It is dropped, and not sent",
+        "Await `reserve`. Then send with the permit that it returns",
     );
 
     let room = sender.try_reserve().unwrap();
@@ -56,15 +56,18 @@ fn mpsc_senders() {
 fn oneshots() {
     let (sender, mut receiver) = oneshot::channel();
     cancel_after(&mut receiver, || sender.send(1).unwrap());
-    safe("`&mut oneshot::Receiver`", receiver.try_recv() == Ok(1));
+    safe(
+        "Awaiting a `&mut oneshot::Receiver`",
+        receiver.try_recv() == Ok(1),
+    );
 
     let (sender, receiver) = oneshot::channel();
     drop(waiting(receiver));
     not_safe(
-        "`oneshot::Receiver`, by value",
+        "Awaiting a `oneshot::Receiver`",
         sender.send(1).is_err(),
-        "The channel, and so the message",
-        "`&mut receiver`",
+        "The message, because the receiver is dropped too",
+        "Await `&mut receiver`",
     );
 }
 

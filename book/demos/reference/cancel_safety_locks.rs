@@ -3,8 +3,12 @@
 #[path = "parts/probe.rs"]
 mod probe;
 
+use std::pin::pin;
+use std::time::Duration;
+
 use probe::{cancel_after, not_safe, now, overtaken, queued, waiting};
 use tokio::sync::{Barrier, Mutex, Notify, RwLock, Semaphore};
+use tokio::time::{interval, sleep};
 
 /// Each also shows that what was handed to a cancelled waiter is not lost with it.
 fn locks() {
@@ -48,7 +52,7 @@ fn notifications() {
     cancel_after(notify.notified(), || notify.notify_one());
     assert!(now(notify.notified()).is_some());
     queued(
-        "`Notify::notified`, with `notify_one`",
+        "`Notify::notified`, woken by `notify_one`",
         overtaken(
             || notify.notified(),
             notify.notified(),
@@ -58,10 +62,10 @@ fn notifications() {
 
     cancel_after(notify.notified(), || notify.notify_waiters());
     not_safe(
-        "`Notify::notified`, with `notify_waiters`",
+        "`Notify::notified`, woken by `notify_waiters`",
         now(notify.notified()).is_none(),
-        "The notification",
-        "One pinned future, or a `watch` channel",
+        "A notification that comes before the next call",
+        "Pin the future outside the loop, or use a `watch` channel",
     );
 
     let barrier = Barrier::new(2);
@@ -69,16 +73,34 @@ fn notifications() {
     not_safe(
         "`Barrier::wait`",
         now(barrier.wait()).is_some(),
-        "The barrier still counts the cancelled waiter, so it opens too early",
-        "One pinned future",
+        "The correct count of waiting tasks. The barrier opens one task too early",
+        "Pin the future outside the loop",
     );
 }
 
-#[tokio::main(flavor = "current_thread")]
+/// A future that is pinned outside the loop finishes, however many ticks come first.
+async fn pinned_outside_the_loop() {
+    let operation = || sleep(Duration::from_millis(2500));
+    let mut ticks = interval(Duration::from_secs(1));
+    let mut reports = 0;
+    // ANCHOR: pinned
+    let mut future = pin!(operation()); // made once
+    loop {
+        tokio::select! {
+            _ = &mut future => break, // finished: do not poll it again
+            _ = ticks.tick() => reports += 1,
+        }
+    }
+    // ANCHOR_END: pinned
+    assert_eq!(reports, 3);
+}
+
+#[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     probe::table(async {
         locks();
         notifications();
+        pinned_outside_the_loop().await;
     })
     .await;
 }

@@ -57,7 +57,7 @@ fn single_reads() {
 }
 
 fn repeated_reads() {
-    let instead = "`read_buf` into a buffer that you keep";
+    let instead = "Call `read_buf` on a buffer that is outside the loop";
     let stream = cut_short(async |s| drop(s.read_u32().await));
     not_safe(
         "`read_u16`, `read_u32` and so on",
@@ -72,14 +72,14 @@ fn repeated_reads() {
     not_safe(
         "`read_exact`",
         seen,
-        "How much of the buffer it filled",
+        "The count of the bytes read so far. A new call overwrites those bytes",
         instead,
     );
 
     let mut bytes = Vec::new();
     let mut stream = cut_short(async |s| drop(s.read_to_end(&mut bytes).await));
     let count = now(stream.read_to_end(&mut bytes)).unwrap().unwrap();
-    let loss = "Its count of the bytes so far. tokio does not promise to keep those bytes either";
+    let loss = "Possibly the bytes read so far. Today they stay in the `Vec`, but tokio does not promise that";
     not_safe(
         "`read_to_end`",
         count == 3 && bytes == b"abcd\n",
@@ -89,7 +89,7 @@ fn repeated_reads() {
 
     let mut text = String::from("old");
     let stream = cut_short(async |s| drop(s.read_to_string(&mut text).await));
-    let loss = "The bytes read so far, and what the `String` held before";
+    let loss = "The bytes read so far, and any text that was already in the `String`";
     not_safe(
         "`read_to_string`",
         text.is_empty() && rest(stream) == "cd\n",
@@ -103,7 +103,7 @@ fn repeated_reads() {
         "`read_line`",
         text.is_empty() && rest(stream) == "cd\n",
         loss,
-        "`next_line` or `read_until`",
+        "Use `Lines::next_line` or `read_until`",
     );
 
     let mut line = Vec::new();
@@ -112,7 +112,7 @@ fn repeated_reads() {
     resumable(
         "`read_until`",
         line == b"abcd\n",
-        "if you pass the same `Vec` again",
+        "Call it again with the same `Vec`",
     );
 
     let (mut peer, stream) = duplex(64);

@@ -24,7 +24,7 @@ async fn cancel_later(future: impl Future) {
 async fn tasks() {
     let mut task = tokio::spawn(async { 7 });
     cancel_later(&mut task).await;
-    safe("`&mut JoinHandle`", task.await.ok() == Some(7));
+    safe("Awaiting a `&mut JoinHandle`", task.await.ok() == Some(7));
 
     let (finish, finished) = oneshot::channel();
     cancel_later(tokio::spawn(async {
@@ -33,10 +33,10 @@ async fn tasks() {
     }))
     .await;
     not_safe(
-        "`JoinHandle`, by value",
+        "Awaiting a `JoinHandle`",
         finished.await.is_ok(),
-        "The output. The task runs on",
-        "`&mut handle`",
+        "The task's output, because the handle is dropped too. The task keeps running",
+        "Await `&mut handle`",
     );
 
     let mut set = JoinSet::new();
@@ -56,8 +56,8 @@ async fn tasks() {
     not_safe(
         "`JoinSet::join_all`",
         finished.await.is_err(),
-        "The outputs. The tasks are aborted",
-        "`join_next`",
+        "The outputs of all the tasks. Unfinished tasks are aborted",
+        "Call `join_next` in a loop",
     );
 }
 
@@ -68,8 +68,8 @@ async fn timers() {
     not_safe(
         "`sleep`",
         start.elapsed() == SECOND * 4,
-        "The time that it had waited",
-        "`sleep_until`, or an `Interval`",
+        "The time waited so far. A new call starts from zero",
+        "Use `sleep_until` with a fixed deadline, or an `Interval`",
     );
 
     let start = Instant::now();
@@ -78,8 +78,8 @@ async fn timers() {
     not_safe(
         "`timeout`",
         start.elapsed() == SECOND * 4,
-        "The time that it had waited, and what the future inside loses",
-        "`timeout_at`",
+        "The time waited so far. The future inside is dropped too",
+        "Use `timeout_at` with a fixed deadline",
     );
 
     let deadline = Instant::now() + SECOND * 3;
@@ -96,11 +96,14 @@ async fn timers() {
 fn cancellations() {
     let token = CancellationToken::new();
     cancel_after(token.cancelled(), || token.cancel());
-    safe("A token's `cancelled`", now(token.cancelled()).is_some());
+    safe(
+        "`CancellationToken::cancelled`",
+        now(token.cancelled()).is_some(),
+    );
 
     let (ctx, guard) = Context::background().with_cancel();
     cancel_after(ctx.done(), || guard.cancel());
-    safe("A context's `done`", now(ctx.done()).is_some());
+    safe("`Context::done`", now(ctx.done()).is_some());
 }
 
 type Inner<'a> = std::pin::Pin<Box<dyn Future<Output = ()> + 'a>>;
@@ -113,7 +116,9 @@ fn wrapper(operation: &str, wrap: impl AsyncFn(Inner<'_>)) {
     let send = Box::pin(async { _ = sender.send(2).await });
     let kept = cancel_after(wrap(send), || receiver.try_recv());
     assert!(kept == Ok(1) && receiver.is_empty(), "{operation}");
-    println!("{operation} | same as the future inside | What that future loses |");
+    println!(
+        "{operation} | it depends | Whatever the future inside loses | Look up the future inside"
+    );
 }
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
@@ -129,10 +134,10 @@ async fn main() {
         wrapper("`timeout_at`", async |inner| {
             _ = timeout_at(Instant::now() + SECOND, inner).await
         });
-        wrapper("A token's `run_until_cancelled`", async |inner| {
+        wrapper("`CancellationToken::run_until_cancelled`", async |inner| {
             token.run_until_cancelled(inner).await;
         });
-        wrapper("A context's `run`", async |inner| _ = ctx.run(inner).await);
+        wrapper("`Context::run`", async |inner| _ = ctx.run(inner).await);
     })
     .await;
 }

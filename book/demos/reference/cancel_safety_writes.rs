@@ -45,13 +45,13 @@ fn single_writes() {
 }
 
 fn repeated_writes() {
-    let loss = "How much it wrote, so a retry sends that part twice";
+    let loss = "The count of the bytes written so far. A new call sends those bytes again";
     let arrived = repeated(async |s| s.write_all(b"abcd").await.unwrap());
     not_safe(
         "`write_all`",
         arrived == "ababcd",
         loss,
-        "`write_all_buf`, or a new connection",
+        "Use `write_all_buf`, or close the connection",
     );
 
     let arrived = repeated(async |s| s.write_u32(u32::from_be_bytes(*b"abcd")).await.unwrap());
@@ -59,7 +59,7 @@ fn repeated_writes() {
         "`write_u16`, `write_u32` and so on",
         arrived == "ababcd",
         loss,
-        "`write_all_buf` of its bytes",
+        "Put the number's bytes in a buffer, and use `write_all_buf`",
     );
 
     let mut rest = &b"abcd"[..];
@@ -67,7 +67,7 @@ fn repeated_writes() {
     resumable(
         "`write_all_buf`",
         arrived == "abcd",
-        "if you pass the same buffer again",
+        "Call it again with the same buffer",
     );
 
     let (stream, mut peer) = duplex(2);
@@ -84,7 +84,7 @@ fn repeated_writes() {
         "`io::copy`",
         arrived == "ab",
         "Bytes that it had read and not yet written",
-        "One pinned future",
+        "Pin the future outside the loop",
     );
 }
 

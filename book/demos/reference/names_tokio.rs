@@ -87,7 +87,7 @@ async fn causes() {
 
 async fn values() {
     tokio::task_local!(static TRACE_ID: u32);
-    let read = || TRACE_ID.try_with(|id| *id).ok();
+    let read = || TRACE_ID.try_get().ok();
     let request = async { (read(), tokio::spawn(async move { read() }).await.unwrap()) };
     let (here, spawned) = TRACE_ID.scope(7, request).await;
     println!("trace: {here:?} | in a spawned task: {spawned:?}");

@@ -48,14 +48,14 @@ pub fn overtaken<A: Future, B: Future>(
 
 /// Prints the header, and runs the probes free of tokio's budget, which adds waits of its own.
 pub async fn table(probes: impl Future<Output = ()>) {
-    println!("Operation | Cancel-safe | What a cancel loses | Use instead");
+    println!("Operation | Cancel-safe | What a cancel loses | What to do");
     tokio::task::unconstrained(probes).await;
 }
 
 /// The row of an operation that is documented as cancel-safe. `intact` is what was seen.
 pub fn safe(operation: &str, intact: bool) {
     assert!(intact, "{operation} lost something");
-    println!("{operation} | yes | |");
+    println!("{operation} | yes | Nothing |");
 }
 
 /// The row of one that is not. `seen` is whether the cancel had the effect that `loss` describes.
@@ -69,13 +69,13 @@ pub fn queued(operation: &str, overtaken: bool) {
     not_safe(
         operation,
         overtaken,
-        "Its place in the queue",
-        "One pinned future, if the order matters",
+        "No data. A new call waits at the back of the queue",
+        "Usually nothing. To keep your turn, pin the future outside the loop",
     );
 }
 
 /// The row of one that leaves its progress with the caller. `resumed` is what was seen.
-pub fn resumable(operation: &str, resumed: bool, condition: &str) {
+pub fn resumable(operation: &str, resumed: bool, advice: &str) {
     assert!(resumed, "{operation} could not be resumed");
-    println!("{operation} | resumable | Nothing, {condition} |");
+    println!("{operation} | resumable | Nothing | {advice}");
 }
