@@ -8,8 +8,10 @@
 //!   `output`, it sends nothing.
 //!
 //! `either` returns a channel that is killed as soon as `first` or `second` is, and no sooner. It
-//! may spawn a task, which must end when that kill comes. A good answer also ends that task when
-//! every receiver of the new channel has been dropped, but no check tests that.
+//! may spawn a task, which must end when that kill comes.
+//!
+//! Optional: also end that task when every receiver of the new channel has been dropped. A real
+//! server needs that, but this exercise allows the task to stay until the kill.
 
 #![allow(
     unused_variables,

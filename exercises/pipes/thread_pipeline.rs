@@ -3,9 +3,10 @@
 //!
 //! Repair it, so that:
 //! - `cat` and `grep` each return at their first send that fails, without a panic;
-//! - `search` returns the first `wanted` matches, or all of them if there are fewer. If all the
-//!   later lines match too, it reads at most 100 extra lines. Otherwise it may read to the end,
-//!   because `grep` notices that its reader has gone only when it sends;
+//! - `search` returns the first `wanted` matches, or all of them if there are fewer. After it has
+//!   found `wanted` matches, it reads at most 100 more lines, provided that the rest of the log
+//!   matches too. Otherwise it may read to the end, because `grep` notices that its reader has
+//!   gone only when it sends;
 //! - the log is still read on a thread of its own.
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};

@@ -35,8 +35,9 @@ pub fn either(mut first: Kill, mut second: Kill) -> Kill {
         tokio::select! {
             () = killed(&mut first) => {}
             () = killed(&mut second) => {}
+            // Nobody listens any more, so there is nobody to kill.
+            () = switch.closed() => {}
         }
-        // Naming the switch here is also what moves it into the task.
         drop(switch);
     });
     kill

@@ -20,7 +20,7 @@ fn main() {
         for page in receiver.iter().take(3) {
             println!("{page}");
         }
-        // Without this line, the scope waits for ever.
+        // Without this line, `thread::scope` waits for ever.
         drop(receiver);
     });
 }

@@ -4,19 +4,20 @@ use std::collections::BTreeSet;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    let (mut plain, mut biased) = (BTreeSet::new(), BTreeSet::new());
+    let mut random_winners = BTreeSet::new();
+    let mut biased_winners = BTreeSet::new();
     // ANCHOR: shown
     for _ in 0..1000 {
-        plain.insert(tokio::select! {
+        random_winners.insert(tokio::select! {
             winner = async { "kill" } => winner,
             winner = async { "work" } => winner,
         });
-        biased.insert(tokio::select! {
+        biased_winners.insert(tokio::select! {
             biased;
             winner = async { "kill" } => winner,
             winner = async { "work" } => winner,
         });
     }
-    println!("winners: {plain:?}, and with `biased`: {biased:?}");
+    println!("winners: {random_winners:?}, and with `biased`: {biased_winners:?}");
     // ANCHOR_END: shown
 }

@@ -28,3 +28,17 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 // ANCHOR_END: shown
+
+#[expect(dead_code, reason = "it would print a million lines")]
+mod real_program {
+    use super::{ErrorKind, count, io};
+
+    // ANCHOR: real
+    fn main() -> io::Result<()> {
+        match count(io::stdout()) {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            other => other,
+        }
+    }
+    // ANCHOR_END: real
+}

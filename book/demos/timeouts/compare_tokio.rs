@@ -5,13 +5,13 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+// ANCHOR: shown
 #[derive(Debug)]
 enum Stop {
     Canceled,
     TimedOut,
 }
 
-// ANCHOR: shown
 async fn query(token: &CancellationToken, deadline: Instant) -> Result<(), Stop> {
     let deadline = deadline.min(Instant::now() + Duration::from_secs(3));
 

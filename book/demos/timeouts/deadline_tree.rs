@@ -26,4 +26,7 @@ async fn main() {
     let (_index, _guard) = derive(&search, "    index", 3000);
     let (cache, _guard) = derive(&request, "  cache", 1000);
     let (_connect, _guard) = derive(&cache, "    connect", 2000);
+    let (render, _guard) = request.with_cancel();
+    let got = render.deadline().expect("it has a deadline") - Instant::now();
+    println!("  render | asked none, got {got:?}, no timer |");
 }

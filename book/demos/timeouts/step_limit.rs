@@ -20,8 +20,12 @@ async fn main() {
             continue;
         }
         let step_deadline = deadline.min(Instant::now() + Duration::from_secs(2));
-        let result = timeout_at(step_deadline, ping(host)).await;
-        println!("{host}: {result:?} at {:?}", start.elapsed());
+        let outcome = match timeout_at(step_deadline, ping(host)).await {
+            Ok(()) => "answered",
+            Err(_) if Instant::now() >= deadline => "total time used up",
+            Err(_) => "own limit reached",
+        };
+        println!("{host}: {outcome} at {:?}", start.elapsed());
     }
     // ANCHOR_END: shown
 }

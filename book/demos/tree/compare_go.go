@@ -11,7 +11,7 @@ func main() {
 	// ANCHOR: shown
 	server, stop := context.WithCancelCause(context.Background())
 	first, cancelFirst := context.WithCancelCause(server)
-	defer cancelFirst(nil)
+	defer cancelFirst(nil) // nil: no special cause
 	second, cancelSecond := context.WithCancel(server)
 	defer cancelSecond()
 

@@ -33,7 +33,8 @@ impl Drop for Folder {
         while let Some(shared) = to_drop.pop() {
             if let Some(folder) = Arc::into_inner(shared) {
                 to_drop.extend(folder.take_children());
-                // `folder` is dropped here, and has no children left.
+                // `folder` is dropped here. That calls this `drop` again,
+                // but that call finds no children, and returns at once.
             }
         }
     }
