@@ -10,7 +10,7 @@
 //! - `lost-message`: A future is dropped while it owns a message.
 //! - `skipped-cleanup`: Code that must run comes after an await, and a cancel skips it.
 //! - `orphan`: A task runs on when nobody wants its work.
-//! - `futurelock`: A future that is not being polled holds what another waits for.
+//! - `futurelock`: A future holds a lock and is not polled, so another future waits for ever.
 //! - `restarted-timer`: A time limit starts again when it should keep counting.
 //! - `ignored-cancel`: A wait or a loop goes on after it was told to stop.
 //! - `wrong-cancel`: A cancel reaches work that should go on.
@@ -70,7 +70,7 @@ async fn read_entry(socket: &mut BufReader<Socket>) -> io::Result<Option<String>
     Ok((length > 0).then(|| line.trim_end().to_owned()))
 }
 
-/// Groups lines into batches. While the uploader keeps up, no line waits here for more than 2 s.
+/// Groups lines into batches. If the uploader is fast enough, no line waits here more than 2 s.
 pub async fn make_batches(mut lines: Receiver<String>, batches: Sender<String>, slow: &AtomicU64) {
     let mut batch = Vec::new();
     loop {
@@ -99,7 +99,7 @@ async fn hand_over(batch: &mut Vec<String>, batches: &Sender<String>, slow: &Ato
     }
 }
 
-/// Writes each batch to the collector, and hangs up after a minute with nothing to write.
+/// Writes each batch to the collector. Closes the connection after a minute with nothing to write.
 ///
 /// A zero byte ends a batch. If a connection closes before it, the collector discards that batch.
 pub async fn upload(mut batches: Receiver<String>, mut connect: impl FnMut() -> Socket) {

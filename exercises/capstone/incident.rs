@@ -9,16 +9,16 @@
 //! - The gauge `in_flight` is the number of clients that are waiting for an answer. While 8 are
 //!   waiting, a new request gets `Busy`.
 //! - `Price` gives the supplier's latest price. The supplier gets a ping every second.
-//! - `Stock` asks one copy, and after 200 ms the other. It gives the first answer, or `TimedOut`
-//!   after 1 s.
+//! - `Stock` asks one stock server, and after 200 ms the other. It gives the first answer, or
+//!   `TimedOut` after 1 s.
 //! - `Delivery` answers within 2 s. It repeats a failed call after 100 ms, for as long as it has
 //!   time.
 //! - `Search` gives the books that the shards find within 1 s, sorted. It answers earlier if all
 //!   shards have.
 //! - `Balance` gives that customer's balance. There are at most 2 database connections, which work
 //!   side by side and are used again.
-//! - `Order` charges once, under the request's id, and does not wait for the mail. Every paid order
-//!   gets one receipt.
+//! - `Order` charges once, and the charge carries the request's id. It does not wait for the mail.
+//!   Every paid order gets one receipt.
 //! - `Export` gives every row in order. It ends with an error if the archive fails or is silent for
 //!   5 s, or if a shutdown cuts it short.
 //! - No call to the stock, the depots, the carrier or a shard goes on when no client waits for it.
@@ -43,7 +43,7 @@ use world::shop::{Connection, Download, Error, REQUEST_ID, Reply, Request, Sourc
 const MOST_IN_FLIGHT: i64 = 8;
 const PING_EVERY: Duration = Duration::from_secs(1);
 const STOCK_LIMIT: Duration = Duration::from_secs(1);
-const SECOND_COPY_AFTER: Duration = Duration::from_millis(200);
+const SECOND_SERVER_AFTER: Duration = Duration::from_millis(200);
 const DELIVERY_LIMIT: Duration = Duration::from_secs(2);
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const SEARCH_LIMIT: Duration = Duration::from_secs(1);
@@ -120,11 +120,11 @@ impl Service {
         self.prices.lock().unwrap().get(&book).copied()
     }
 
-    /// One slow copy should not make the page slow, so the other is asked a little later.
+    /// One slow server should not make the page slow, so the other is asked a little later.
     async fn stock(&self, book: u32) -> Result<u32, Error> {
         let [first, second] = &self.world.stock;
         let ask_second = async {
-            sleep(SECOND_COPY_AFTER).await;
+            sleep(SECOND_SERVER_AFTER).await;
             second.ask(book).await
         };
         select! {

@@ -10,7 +10,7 @@
 //! - `lost-message`: A future is dropped while it owns a message.
 //! - `skipped-cleanup`: Code that must run comes after an await, and a cancel skips it.
 //! - `orphan`: A task runs on when nobody wants its work.
-//! - `futurelock`: A future that is not being polled holds what another waits for.
+//! - `futurelock`: A future holds a lock and is not polled, so another future waits for ever.
 //! - `restarted-timer`: A time limit starts again when it should keep counting.
 //! - `ignored-cancel`: A wait or a loop goes on after it was told to stop.
 //! - `wrong-cancel`: A cancel reaches work that should go on.

@@ -36,7 +36,7 @@ pub async fn serve(
     routes: Router,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> io::Result<Stopped> {
-    // This wind-down is not one of the bugs. You can keep it.
+    // The wind-down gives a cancelled handler all of `CLEAN_UP` to respond. You can keep it.
     let layer = ContextLayer::new(TIME_LIMIT).with_wind_down(CLEAN_UP);
     let shutdown = layer.shutdown();
     axum::serve(listener, routes.layer(layer))

@@ -10,7 +10,7 @@
 //! - a caller whose context is already done starts nothing;
 //! - callers that arrive together on two threads still share one fetch.
 //!
-//! Keep this `Mutex`. It works like the standard one, and lets a check choose the threads' order.
+//! Keep this `Mutex`. It works like the standard one, but the grader chooses the threads' order.
 
 use std::sync::Arc;
 use std::time::Duration;

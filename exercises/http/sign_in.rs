@@ -9,7 +9,7 @@
 //!   at once.
 //!
 //! If the lookup finishes at the same moment as its limit or the context, either may count as the
-//! first. The handler runs only in the first case of the list. No value that other code adds, of
+//! first. The handler runs only if the token has a session. No value that other code adds, of
 //! any type, can change the user, because other code cannot name the key.
 #![allow(unused, reason = "until you have written it")]
 

@@ -71,7 +71,7 @@ pub struct World {
     /// Shown on the operators' dashboard.
     pub in_flight: Gauge,
     pub supplier: Supplier,
-    /// Two copies of the same data: from a book to the number in stock.
+    /// Two servers with the same data: from a book to the number in stock.
     pub stock: [Source; 2],
     /// From a book to the depot that has it.
     pub depots: Source,

@@ -28,22 +28,24 @@ impl Server {
         (server, Client(connect))
     }
 
-    /// `axum::serve(listener, app).with_graceful_shutdown(signal)`.
+    /// `axum::serve(listener, app).with_graceful_shutdown(stop)`.
     pub fn run(
         self,
         app: Router,
-        signal: impl Future<Output = ()> + Send + 'static,
+        stop: impl Future<Output = ()> + Send + 'static,
     ) -> BoxFuture<'static, ()> {
-        self.run_boxed(app, Box::pin(signal))
+        self.run_boxed(app, Box::pin(stop))
     }
 
     /// Not generic, so that hyper is compiled here and not in the caller.
-    fn run_boxed(self, app: Router, signal: BoxFuture<'static, ()>) -> BoxFuture<'static, ()> {
+    fn run_boxed(self, app: Router, stop: BoxFuture<'static, ()>) -> BoxFuture<'static, ()> {
         let listener = self.listener;
         Box::pin(async move {
             // ANCHOR: run
-            let server = axum::serve(listener, app);
-            server.with_graceful_shutdown(signal).await.unwrap();
+            axum::serve(listener, app)
+                .with_graceful_shutdown(stop)
+                .await
+                .unwrap();
             // ANCHOR_END: run
             self.has_drained.cancel();
         })

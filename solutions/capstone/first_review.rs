@@ -55,7 +55,7 @@ async fn read_entry(socket: &mut BufReader<Socket>) -> io::Result<Option<String>
     Ok((length > 0).then(|| line.trim_end().to_owned()))
 }
 
-/// Groups lines into batches. While the uploader keeps up, no line waits here for more than 2 s.
+/// Groups lines into batches. If the uploader is fast enough, no line waits here more than 2 s.
 pub async fn make_batches(mut lines: Receiver<String>, batches: Sender<String>, slow: &AtomicU64) {
     let mut batch = Vec::new();
     loop {
@@ -88,7 +88,7 @@ async fn hand_over(batch: &mut Vec<String>, batches: &Sender<String>, slow: &Ato
     }
 }
 
-/// Writes each batch to the collector, and hangs up after a minute with nothing to write.
+/// Writes each batch to the collector. Closes the connection after a minute with nothing to write.
 ///
 /// A zero byte ends a batch. If a connection closes before it, the collector discards that batch.
 pub async fn upload(mut batches: Receiver<String>, mut connect: impl FnMut() -> Socket) {

@@ -18,7 +18,7 @@ use world::shop::{Connection, Download, Error, REQUEST_ID, Reply, Request, Sourc
 const MOST_IN_FLIGHT: i64 = 8;
 const PING_EVERY: Duration = Duration::from_secs(1);
 const STOCK_LIMIT: Duration = Duration::from_secs(1);
-const SECOND_COPY_AFTER: Duration = Duration::from_millis(200);
+const SECOND_SERVER_AFTER: Duration = Duration::from_millis(200);
 const DELIVERY_LIMIT: Duration = Duration::from_secs(2);
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const SEARCH_LIMIT: Duration = Duration::from_secs(1);
@@ -101,11 +101,11 @@ impl Service {
         self.prices.lock().unwrap().get(&book).copied()
     }
 
-    /// One slow copy should not make the page slow, so the other is asked a little later.
+    /// One slow server should not make the page slow, so the other is asked a little later.
     async fn stock(&self, book: u32) -> Result<u32, Error> {
         let [first, second] = &self.world.stock;
         let ask_second = async {
-            sleep(SECOND_COPY_AFTER).await;
+            sleep(SECOND_SERVER_AFTER).await;
             second.ask(book).await
         };
         select! {

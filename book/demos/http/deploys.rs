@@ -55,7 +55,7 @@ async fn record(name: &str, grace: Option<Duration>) {
 fn main() {
     stage::run(async {
         record("never", None).await;
-        record("at once", Some(secs(0))).await;
+        record("immediately", Some(secs(0))).await;
         record("later", Some(secs(10))).await;
     });
 }

@@ -73,7 +73,7 @@ fn notifications() {
     not_safe(
         "`Barrier::wait`",
         now(barrier.wait()).is_some(),
-        "The correct count of waiting tasks. The barrier opens one task too early",
+        "The correct count. The barrier still counts the cancelled task, so it lets the others continue too early",
         "Pin the future outside the loop",
     );
 }

@@ -57,5 +57,10 @@ async fn order(client: &Client, key: &str) -> Outcome {
 // ANCHOR_END: order
 
 fn main() {
-    shop::run(async |client| order(client, "5f0c1e").await);
+    shop::run(async |client| {
+        // ANCHOR: key
+        let key = "5f0c1e"; // A real program makes a new random UUID here.
+        order(client, key).await
+        // ANCHOR_END: key
+    });
 }

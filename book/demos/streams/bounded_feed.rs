@@ -19,10 +19,10 @@ async fn main() {
     let (start, (server, client)) = (Instant::now(), Server::with_client());
     // ANCHOR: shown
     let _connection = client.open("/clock").await; // never read
-    let signal = sleep(SECOND.mul_f64(3.5));
+    let stop = sleep(SECOND.mul_f64(3.5));
     let draining = CancellationToken::new();
     let timer = async {
-        signal.await; // Step 1.
+        stop.await; // Step 1.
         draining.cancel(); // Step 2.
         sleep(10 * SECOND).await; // Step 3.
     };

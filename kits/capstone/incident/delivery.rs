@@ -11,7 +11,7 @@ use crate::shop::{NEVER, Request, Source, World};
 
 const LIMIT: Duration = secs(2);
 const PAUSE: Duration = millis(100);
-const SECOND_COPY_AFTER: Duration = millis(200);
+const SECOND_SERVER_AFTER: Duration = millis(200);
 
 pub fn delivery(start: Start, draw: &mut Draw) -> Outcome {
     if draw.one_in(6) {
@@ -91,7 +91,7 @@ pub fn delivery(start: Start, draw: &mut Draw) -> Outcome {
 fn stock(start: Start, draw: &mut Draw) -> Outcome {
     let delays = [(); 2].map(|()| draw.pick(&[millis(50), millis(500), NEVER]));
     scene(format!(
-        "A client sent `Stock`. The first copy answered {}, and the second {}.",
+        "A client sent `Stock`. The first server answered {}, and the second {}.",
         after(delays[0]),
         after(delays[1]),
     ));
@@ -101,7 +101,7 @@ fn stock(start: Start, draw: &mut Draw) -> Outcome {
         let shop = Shop::open(start, world);
         let client = shop.ask(1, Request::Stock { book: 7 });
         pass(secs(3)).await;
-        match delays[0].min(SECOND_COPY_AFTER + delays[1]) {
+        match delays[0].min(SECOND_SERVER_AFTER + delays[1]) {
             NEVER => client.was_told("TimedOut", secs(1)),
             time => client.was_told("Stock(7)", time),
         }

@@ -18,7 +18,7 @@ reasons! {
     LOST_MESSAGE "lost-message" "A future is dropped while it owns a message."
     SKIPPED_CLEANUP "skipped-cleanup" "Code that must run comes after an await, and a cancel skips it."
     ORPHAN "orphan" "A task runs on when nobody wants its work."
-    FUTURELOCK "futurelock" "A future that is not being polled holds what another waits for."
+    FUTURELOCK "futurelock" "A future holds a lock and is not polled, so another future waits for ever."
     RESTARTED_TIMER "restarted-timer" "A time limit starts again when it should keep counting."
     IGNORED_CANCEL "ignored-cancel" "A wait or a loop goes on after it was told to stop."
     WRONG_CANCEL "wrong-cancel" "A cancel reaches work that should go on."

@@ -66,12 +66,9 @@ pub fn not_safe(operation: &str, seen: bool, loss: &str, instead: &str) {
 
 /// The row of one that loses only its turn.
 pub fn queued(operation: &str, overtaken: bool) {
-    not_safe(
-        operation,
-        overtaken,
-        "No data. A new call waits at the back of the queue",
-        "Usually nothing. To keep your turn, pin the future outside the loop",
-    );
+    assert!(overtaken, "{operation} keeps its turn");
+    let advice = "Usually nothing. To keep your turn, pin the future outside the loop";
+    println!("{operation} | loses its turn | Only its place in the queue | {advice}");
 }
 
 /// The row of one that leaves its progress with the caller. `resumed` is what was seen.
