@@ -1,9 +1,13 @@
-//! This chain has explicit keys, so that the checks can count *steps*. A step is one comparison,
-//! hash or clone of a key. Today a lookup takes a step for each link. Change it, so that:
-//! - the first lookup to reach a chain's oldest link takes at most 10 steps for each link;
-//! - after that, each lookup in that chain is *quick*, at any depth and also for an absent key: at
-//!   most 40 steps, no allocation, and no loop over all the links, even one that takes no steps;
-//! - if you then add 10 values, with a lookup after each, at least 8 of those lookups are quick;
+//! This chain has explicit keys, so that the tests can count *steps*. A step is one comparison,
+//! hash or clone of a key. A lookup is *quick* if it takes at most 40 steps, allocates nothing, and
+//! does not loop over all the links, not even to count them.
+//!
+//! Today a lookup takes a step for each link. Change the chain, so that:
+//! - the first lookup that has to search the whole chain takes at most 10 steps for each link.
+//!   This lookup may build an index;
+//! - after that, each lookup in that chain is quick, at any depth and also for an absent key;
+//! - if you then add 10 values, with a lookup after each, at least 8 of those lookups are quick.
+//!   The other two may build a new index;
 //! - in a chain of up to 10 values, even the first lookup is quick;
 //! - `with` takes at most 2 steps, and asks for no more memory in a long chain than in a short one.
 //!

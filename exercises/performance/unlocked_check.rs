@@ -7,7 +7,7 @@
 //! - the first `cancel` sets the error and the cause together, and they never change again;
 //! - once `check` has failed there is a `cause`, and once there is a `cause`, `check` fails.
 //!
-//! Keep this `Mutex`, which the checks count and use to order threads. They refuse any other
+//! Keep this `Mutex`, which the tests count and use to order threads. They refuse any other
 //! `Mutex` or `RwLock`, which they could not count. `CancellationToken` and `watch` are withheld,
 //! because each has such a lock inside. Atomics and `OnceLock` are fine.
 

@@ -17,7 +17,7 @@ async fn report(ctx: &Context, mut conn: Conn) -> Result<(), Error> {
     let task = tokio::spawn(async move {
         let result = child.run(conn.slow_query()).await;
         let (cleaning, _timer) = child.without_cancel().with_timeout(LIMIT);
-        if cleaning.run(conn.reset()).await.is_ok() {
+        if let Ok(Ok(())) = cleaning.run(conn.reset()).await {
             conn.give_back();
         } // otherwise `conn` is dropped, which closes it
         result

@@ -17,7 +17,7 @@ async fn report(stop: &CancellationToken, mut conn: Conn) -> Option<()> {
     let _guard = child.clone().drop_guard(); // cancels if `report` is dropped
     let task = tokio::spawn(async move {
         let result = child.run_until_cancelled(conn.slow_query()).await;
-        if timeout(LIMIT, conn.reset()).await.is_ok() {
+        if let Ok(Ok(())) = timeout(LIMIT, conn.reset()).await {
             conn.give_back();
         } // otherwise `conn` is dropped, which closes it
         result

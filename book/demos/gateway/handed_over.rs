@@ -62,11 +62,17 @@ struct Conn {
 }
 
 impl Conn {
+    // ANCHOR: clean
     async fn clean(&self) -> Result<(), SqlError> {
+        self.interrupt().await; // step 1
+        self.execute("ROLLBACK").await // steps 2 and 3
+    }
+    // ANCHOR_END: clean
+
+    async fn interrupt(&self) {
         while self.state().busy_with().is_some() {
             self.cancel().await;
         }
-        self.execute("ROLLBACK").await
     }
 
     fn give_back(self) {

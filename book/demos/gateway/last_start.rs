@@ -16,7 +16,7 @@ async fn print(ctx: &Context, printer: &Semaphore) -> &'static str {
     if ctx.is_done() {
         return "cancelled";
     }
-    let Ok(_permit) = turn else {
+    let Ok(Ok(_permit)) = turn else {
         return "refused (too late)";
     };
     // The work runs under `ctx`, and may use the whole budget.

@@ -7,11 +7,15 @@ mod redis;
 
 use std::time::Duration;
 
+use driver::Client;
+use redis::Redis;
 use tokio::time::timeout;
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    let client = driver::Client::new(redis::Redis::connect());
+    // ANCHOR: shown
+    let client = Client::new(Redis::connect());
     let _ = timeout(Duration::from_millis(50), client.call("GET balance:ann")).await;
     println!("Bob has {}", client.call("GET balance:bob").await);
+    // ANCHOR_END: shown
 }

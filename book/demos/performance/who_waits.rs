@@ -15,7 +15,7 @@ fn task_for_each_job(ctx: &Context) {
     for job in 0..10_000 {
         let (ctx, permits) = (ctx.clone(), permits.clone());
         tokio::spawn(async move {
-            if let Ok(_permit) = ctx.run(permits.acquire()).await {
+            if let Ok(Ok(_permit)) = ctx.run(permits.acquire()).await {
                 let _ = ctx.run(work(job)).await;
             }
         });

@@ -1,6 +1,7 @@
 //! A connection that prints what happens to it.
 
 use std::future::pending;
+use std::io;
 
 use tokio::task::yield_now;
 
@@ -12,9 +13,10 @@ impl Conn {
         pending().await
     }
 
-    pub async fn reset(&mut self) {
+    pub async fn reset(&mut self) -> io::Result<()> {
         yield_now().await;
         println!("query stopped, transaction rolled back");
+        Ok(())
     }
 
     pub fn give_back(self) {

@@ -13,18 +13,18 @@ impl Client {
     pub fn new(mut redis: Redis) -> Self {
         let (calls, mut queue) = mpsc::channel::<Call>(64);
         tokio::spawn(async move {
-            while let Some((command, caller)) = queue.recv().await {
+            while let Some((command, reply_to)) = queue.recv().await {
                 redis.send(command).await;
                 // If the caller has gone, its reply is thrown away here.
-                let _ = caller.send(redis.read_reply().await);
+                let _ = reply_to.send(redis.read_reply().await);
             }
         });
         Client(calls)
     }
 
     pub async fn call(&self, command: &'static str) -> String {
-        let (caller, reply) = oneshot::channel();
-        self.0.send((command, caller)).await.unwrap();
+        let (reply_to, reply) = oneshot::channel();
+        self.0.send((command, reply_to)).await.unwrap();
         reply.await.unwrap()
     }
 }

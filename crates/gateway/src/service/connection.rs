@@ -51,8 +51,8 @@ impl Connection {
     ) -> Result<Row, Error> {
         let millis = self.statement_timeout.as_millis();
         let begin = format!("BEGIN; SET LOCAL statement_timeout = {millis}");
-        // The first poll sends all three, in this order. With its types given, the
-        // statement needs no round trip to prepare it, so `COMMIT` cannot overtake it.
+        // The first poll sends all three, in this order. The driver's plain `query` would
+        // wait for the server first, and `COMMIT` would be sent during that wait.
         let (begun, row, committed) = tokio::join!(
             biased;
             self.client.batch_execute(&begin),
