@@ -34,6 +34,7 @@ fn seconds(count: u64) -> Duration {
 ///
 /// The bank sends each `(second, id)` of `sends`, and then closes the channel at the second
 /// `closes`. Seconds count from the call, except that second 0 is before the call.
+/// If a send and the close have the same second, the send comes first.
 async fn run(sends: Vec<(u64, u32)>, closes: u64) -> (Result<(), WaitError>, Duration) {
     let (bank, mut confirmed) = channel(8);
     let called = Instant::now() + seconds(1);

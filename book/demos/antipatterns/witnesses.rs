@@ -5,10 +5,10 @@ use std::{fmt, io};
 
 use ctxtree::{Context, Error};
 
-fn is_index_failure(ctx: &Context, error: &io::Error) -> bool {
+fn request_stopped_it(ctx: &Context, error: &io::Error) -> bool {
     match ctx.check() {
-        Ok(()) => true,
-        Err(request_error) => Error::find(error) != Some(request_error),
+        Ok(()) => false,
+        Err(request_error) => Error::find(error) == Some(request_error),
     }
 }
 
@@ -24,7 +24,10 @@ impl fmt::Display for ShuttingDown {
 impl std::error::Error for ShuttingDown {}
 
 // ANCHOR: shown
-fn why_it_stopped(ctx: &Context) -> &'static str {
+fn counter(ctx: &Context, error: &io::Error) -> &'static str {
+    if !request_stopped_it(ctx, error) {
+        return "index failure";
+    }
     let cause = ctx.cause().expect("the request is done");
     let shutting_down = cause.downcast_ref::<ShuttingDown>().is_some();
     match cause.kind() {
@@ -37,11 +40,7 @@ fn why_it_stopped(ctx: &Context) -> &'static str {
 
 fn report(ctx: &Context, story: &str, error: io::Error) {
     let (found, checked) = (Error::find(&error), ctx.check());
-    let verdict = if is_index_failure(ctx, &error) {
-        "index failure"
-    } else {
-        why_it_stopped(ctx)
-    };
+    let verdict = counter(ctx, &error);
     println!("{story} | `{found:?}` | `{checked:?}` | {verdict}");
 }
 

@@ -49,17 +49,22 @@ async fn claim_first(cache: &std::sync::Mutex<Cache>, name: &str, size: usize) {
 }
 // ANCHOR_END: undo
 
-async fn try_out(name: &str, add: impl AsyncFn(&std::sync::Mutex<Cache>, &str, usize)) {
-    for (limit, how) in [(1, "cancelled"), (3, "finished")] {
-        let cache = std::sync::Mutex::default();
-        let _ = timeout(Duration::from_secs(limit), add(&cache, "map.png", 500)).await;
-        let Cache { files, bytes } = cache.into_inner().unwrap();
-        println!("{name}, {how}: {} files, {bytes} bytes", files.len());
-    }
+/// The files and bytes in a new cache, after a call of `add` that may take `limit` seconds.
+async fn try_out(
+    add: impl AsyncFn(&std::sync::Mutex<Cache>, &str, usize),
+    limit: u64,
+) -> (usize, usize) {
+    let cache = std::sync::Mutex::default();
+    let _ = timeout(Duration::from_secs(limit), add(&cache, "map.png", 500)).await;
+    let Cache { files, bytes } = cache.into_inner().unwrap();
+    (files.len(), bytes)
 }
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    try_out("wait_first", wait_first).await;
-    try_out("claim_first", claim_first).await;
+    for (limit, how) in [(1, "cancelled"), (3, "finished")] {
+        let (files, bytes) = try_out(wait_first, limit).await;
+        println!("{how}: {files} files, {bytes} bytes");
+        assert_eq!(try_out(claim_first, limit).await, (files, bytes));
+    }
 }

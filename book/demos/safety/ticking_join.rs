@@ -35,7 +35,7 @@ async fn back_up(table: &Mutex<()>) -> u32 {
     let (sender, copy_ended) = oneshot::channel();
     let copying = async {
         let rows = copy(table).await;
-        _ = sender.send(()); // Makes `copy_ended` ready.
+        let _ = sender.send(()); // Makes `copy_ended` ready.
         rows
     };
     let saving = keep_saving(table, copy_ended);

@@ -14,6 +14,7 @@ async fn work(ctx: Context) {
     _ = ctx.run(sleep(Duration::from_secs(3600))).await;
 }
 
+// In a test file, put #[tokio::test(start_paused = true)] here.
 async fn it_stops_at_the_limit() {
     let start = Instant::now();
     let (ctx, _guard) = Context::background().with_timeout(Duration::from_secs(30));

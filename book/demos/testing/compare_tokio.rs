@@ -15,6 +15,7 @@ async fn work(token: CancellationToken) {
     token.run_until_cancelled(job).await;
 }
 
+// In a test file, put #[tokio::test(start_paused = true)] here.
 async fn it_stops_at_the_limit() {
     let (start, token) = (Instant::now(), CancellationToken::new());
     let worker = tokio::spawn(work(token.clone()));

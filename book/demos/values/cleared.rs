@@ -26,6 +26,10 @@ fn home(ctx: &Context) -> Option<Region> {
 // ANCHOR: default
 struct Currency(&'static str);
 
+fn with_currency(ctx: &Context, code: &'static str) -> Context {
+    ctx.with_value(Currency(code))
+}
+
 fn currency(ctx: &Context) -> &'static str {
     match (ctx.value::<Currency>(), home(ctx)) {
         (Some(chosen), _) => chosen.0,
@@ -41,7 +45,7 @@ fn main() {
     let visitor = without_home(&customer);
     println!("visitor: {}", currency(&visitor));
 
-    let chose_yen = customer.with_value(Currency("JPY"));
+    let chose_yen = with_currency(&customer, "JPY");
     println!("chose yen: {}", currency(&chose_yen));
 }
 // ANCHOR_END: default

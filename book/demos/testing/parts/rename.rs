@@ -9,7 +9,7 @@ use tokio::time::sleep;
 pub async fn rename(names: &mut Vec<&str>) {
     sleep(Duration::from_secs(1)).await; // Asks for permission.
     names.retain(|name| *name != "old");
-    yield_now().await; // Writes to a log.
+    yield_now().await; // Stands for writing to a log.
     names.push("new");
     sleep(Duration::from_secs(1)).await; // Tells the user.
 }
