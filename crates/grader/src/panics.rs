@@ -14,6 +14,7 @@ static HAS_PANICKED: AtomicBool = AtomicBool::new(false);
 ///
 /// Otherwise the first panic fails the check wherever it happens. tokio would swallow one in a
 /// spawned task, and the learner would be shown its consequences instead of its message.
+/// An allowed panic is shown only if the check fails.
 pub fn allow_panics() {
     ALLOWED.store(true, Ordering::SeqCst);
 }
@@ -37,7 +38,9 @@ pub(crate) fn fail_the_check_on_panic() {
             report::conclude(Err(explain(panic)));
         } else if !Path::new(file).iter().any(|folder| folder == "checks") {
             // One that the check caused on purpose is not the learner's output.
-            eprintln!("{panic}");
+            let text = format!("{panic}\n");
+            report::note("allowed_panic", &text);
+            eprint!("{text}");
         }
     }));
 }

@@ -85,8 +85,12 @@ impl Checks<'_> {
         let report = fs::read(&report).with_context(unwritable)?;
         let report = String::from_utf8_lossy(&report);
         let records = records(&report);
-        let printed = end_of(&finished.output);
-        let outcome = match records.contains_key("passed") && finished.ending.is_success() {
+        let passed = records.contains_key("passed") && finished.ending.is_success();
+        let printed = match passed {
+            true => end_of(&without_allowed_panics(&finished.output, &report)),
+            false => end_of(&finished.output),
+        };
+        let outcome = match passed {
             true => Outcome::Passed,
             false => Outcome::Failed(Box::new(Lesson {
                 output: last_lines(&printed),
@@ -166,6 +170,13 @@ pub fn until_last<T: Sync>(
     };
     let checks = done.into_iter().map(counted).collect();
     Ok(Finding::Checked(checks))
+}
+
+/// An answer may pass on a panic that the check caused, as `unwrap` on a `JoinError` does.
+fn without_allowed_panics(output: &str, report: &str) -> String {
+    (report.split('\0'))
+        .filter_map(|record| record.strip_prefix("allowed_panic="))
+        .fold(output.to_owned(), |rest, panic| rest.replacen(panic, "", 1))
 }
 
 /// The `grader` crate's `report` module writes these. A lesson ends with its hint, and the first

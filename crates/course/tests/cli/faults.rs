@@ -69,6 +69,21 @@ fn a_long_message_is_cut_short() {
 }
 
 #[test]
+fn an_allowed_panic_is_shown_only_if_the_check_fails() {
+    let course = SmallCourse::new();
+    let checks = "exercises/sums/checks/double.rs";
+    let allowing = "grader::allow_panics(); let threads";
+    course.write(checks, course.read(checks).replace("let threads", allowing));
+    let body = r#"let _ = std::panic::catch_unwind(|| panic!("planned")); println!("own"); n * 2"#;
+    course.write(FIRST, SOLUTION.replace("n * 2", body));
+    let passed = course.run("check double");
+    assert!(!passed.shows(0, &["> own"]).text.contains("planned"));
+
+    course.write(FIRST, SOLUTION.replace("n * 2", &format!("{body} + 1")));
+    course.run("check double").shows(1, &["> planned", "> own"]);
+}
+
+#[test]
 fn a_panic_on_another_thread_is_not_swallowed() {
     let body = r#"let _ = std::thread::spawn(|| panic!("far away")).join(); n * 2"#;
     body_fails(body, &["far away"]);
