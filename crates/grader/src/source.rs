@@ -141,6 +141,17 @@ impl Source {
     }
 }
 
+/// How long a run must be to make a counter of this answer give out the same number twice.
+///
+/// 400 rounds wrap 8 bits. Wrapping 16 is slow, so only a text that names such a type gets that
+/// run. The run decides the verdict, and not the text.
+pub fn rounds_to_wrap(text: &str) -> usize {
+    let names_16_bits = ["u16", "i16", "U16", "I16"]
+        .iter()
+        .any(|it| text.contains(it));
+    if names_16_bits { 66_000 } else { 400 }
+}
+
 /// The lexer drops plain comments, but makes each doc comment an attribute that holds its text.
 fn without_prose(tokens: TokenStream) -> Vec<TokenTree> {
     let mut code = Vec::new();

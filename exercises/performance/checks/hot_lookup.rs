@@ -6,6 +6,7 @@ use std::cell::{Cell, RefCell};
 
 use answer::{Locale, Trace, export};
 use grader::scenarios::{Draw, generated};
+use grader::source::rounds_to_wrap;
 use grader::{Outcome, ensure, scene};
 use textbook::{Context, Error};
 
@@ -144,24 +145,26 @@ fn traced_requests_are_logged() -> Outcome {
     Ok(())
 }
 
-fn each_is_looked_up_once(ctx: &Context, question: &str) -> Outcome {
+fn each_is_looked_up_once(ctx: &Context, values: &str, question: &str) -> Outcome {
+    let rows = rounds_to_wrap(include_str!("../hot_lookup.rs")).max(5000);
+    scene(format!("A request with {values} exported {rows} rows."));
     let Run {
         lines,
         log,
         lookups,
         ..
-    } = run(ctx, &[1205; 5000], None);
+    } = run(ctx, &vec![1205; rows], None);
     let written = lines.len();
     ensure!(
-        written == 5000,
-        expected = "5000 lines",
+        written == rows,
+        expected = "{rows} lines",
         got = "{written} lines",
         hint = "Does every amount still get its line?",
     );
     let logged = ctx.value::<Trace>().map_or(0, |_| written);
     let last = log.last().map_or("", String::as_str);
     ensure!(
-        log.len() == logged && (logged == 0 || last == "trace 7: row 4999"),
+        log.len() == logged && (logged == 0 || last == format!("trace 7: row {}", rows - 1)),
         expected = "{logged} rows are logged, each with its own number",
         got = "the log ended with {last:?}",
         hint = "Is a long export logged in the same way as a short one?",
@@ -182,18 +185,18 @@ fn none_is_repeated(lookups: &[TypeId], question: &str) -> Outcome {
 }
 
 fn present_values_are_looked_up_once() -> Outcome {
-    scene("A request with a Locale and a Trace exported 5,000 rows.");
     let ctx = Context::background().with_value(Locale("de"));
     each_is_looked_up_once(
         &ctx.with_value(Trace(7)),
+        "a Locale and a Trace",
         "Which of the calls in the loop are given the context, and what do they ask it?",
     )
 }
 
 fn absent_values_are_looked_up_once() -> Outcome {
-    scene("A request with no Locale and no Trace exported 5,000 rows.");
     each_is_looked_up_once(
         &Context::background(),
+        "no Locale and no Trace",
         "Can a value that was absent for the first row be there for the second?",
     )
 }

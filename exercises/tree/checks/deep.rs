@@ -1,6 +1,5 @@
 #[path = "../deep.rs"]
 mod answer;
-mod counter;
 mod family;
 mod history;
 mod model;
@@ -167,7 +166,7 @@ fn held_node_outlives_its_ancestors() -> Outcome {
 }
 
 fn requests_leave_nothing_behind() -> Outcome {
-    family::serve_requests(counter::rounds_to_wrap(include_str!("../deep.rs")))
+    family::serve_requests(grader::source::rounds_to_wrap(include_str!("../deep.rs")))
 }
 
 fn generated_scenarios() -> Outcome {

@@ -1,6 +1,5 @@
 #[path = "../leaving.rs"]
 mod answer;
-mod counter;
 mod family;
 mod history;
 mod model;
@@ -27,7 +26,9 @@ grader::checks![
 ];
 
 fn requests_leave_nothing_behind() -> Outcome {
-    family::serve_requests(counter::rounds_to_wrap(include_str!("../leaving.rs")))
+    family::serve_requests(grader::source::rounds_to_wrap(include_str!(
+        "../leaving.rs"
+    )))
 }
 
 fn generated_scenarios() -> Outcome {

@@ -1,6 +1,5 @@
 #[path = "../signal.rs"]
 mod answer;
-mod counter;
 mod wake_race;
 
 use std::cell::Cell;
@@ -150,7 +149,7 @@ fn abandoned_waits_leave_nothing() -> Outcome {
         got = "it still holds {held}",
         hint = "Does `Drop` remove the waker in every case?",
     );
-    let rounds = counter::rounds_to_wrap(include_str!("../signal.rs")).max(1000);
+    let rounds = grader::source::rounds_to_wrap(include_str!("../signal.rs")).max(1000);
     scene(format!(
         "One wait stayed, while {rounds} others were polled and dropped. Each came just before the \
          previous one left. Then the signal fired."
