@@ -8,6 +8,7 @@ mod lock;
 mod progress;
 mod replace;
 mod reset;
+mod review;
 mod stored;
 mod submission;
 mod targets;

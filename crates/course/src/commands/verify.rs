@@ -10,6 +10,7 @@ use grading::starters::Starters;
 use grading::verdict::Finding;
 use grading::{Grader, Profile, Toolchain, files, parallel};
 
+use crate::review;
 use crate::trials::{self, Must, Trial};
 use crate::variants::Variants;
 
@@ -101,6 +102,13 @@ fn examine(
                 "its starter's comment must say that `{item}` is withheld"
             ));
         }
+    }
+    let solution = files::read(&course.root.join(exercise.solution()))?;
+    if let Some(line) = review::first_difference(starter, &solution) {
+        findings.problems.push(format!(
+            "its starter and its solution must differ only in the marks, but line {line} of the \
+             starter differs"
+        ));
     }
     for Trial { name, answer, must } in trials::of(&course.root, exercise, starter, variants)? {
         let prepared = grader.prepare(exercise, &answer)?;

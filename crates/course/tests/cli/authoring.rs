@@ -40,6 +40,11 @@ fn verify_finds_each_flaw() {
             VARIANTS.replace("* n", "* 9"),
             "`square` must fail `three_gives_six` first",
         ),
+        (
+            "solutions/sums/double.rs",
+            SOLUTION.replace("pub fn", "// BUG: orphan\npub fn"),
+            "must differ only in the marks, but line 1 of the starter",
+        ),
         (variants, VARIANTS.replace("n + n", "n"), "`sum` must pass"),
         (variants, String::new(), "two known-wrong answers"),
         (
