@@ -1,6 +1,7 @@
 //! Known-wrong and different right answers: small named edits to a solution.
 
 use anyhow::{Result, ensure};
+use grading::catalogue::System;
 use serde::Deserialize;
 
 /// The `.toml` file beside a solution.
@@ -19,6 +20,8 @@ pub struct Wrong {
     pub name: String,
     /// The check that must be the first to fail, since that is the lesson the learner gets.
     pub caught_by: String,
+    /// The only system on which that check is sure to catch it.
+    pub needs: Option<System>,
     pub edits: Vec<Edit>,
 }
 

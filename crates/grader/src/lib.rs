@@ -34,6 +34,7 @@
 //! | put a cancel or a deadline in the lesson's timeline | [`trace`] |
 //! | poll by hand and count wake-ups | [`poll`] |
 //! | order, wait for and count threads | [`threads`] |
+//! | make a thread late, and expire real timeouts | [`delay`] |
 //! | force each order of two threads' locks | [`race`] |
 //! | count allocations and find leaks | [`heap`] |
 //! | start a task of the check's own | [`task`] |
@@ -43,6 +44,7 @@
 #![warn(missing_docs)]
 
 pub mod cancel;
+pub mod delay;
 #[doc(hidden)]
 pub mod entropy;
 mod harness;

@@ -124,7 +124,7 @@ pub enum System {
 }
 
 impl System {
-    fn is_this_one(self) -> bool {
+    pub fn is_this_one(self) -> bool {
         match self {
             System::Unix => cfg!(unix),
             System::Linux => cfg!(target_os = "linux"),

@@ -7,7 +7,7 @@ use std::thread;
 
 use answer::{cat, grep, search};
 use grader::threads::join;
-use grader::{Lesson, Outcome, ensure, fail, scene};
+use grader::{Lesson, Outcome, delay, ensure, fail, scene};
 
 grader::checks![
     finds_the_first_matches,
@@ -15,8 +15,10 @@ grader::checks![
     grep_stops_at_a_failed_send,
     search_leaves_the_rest_unread,
     stages_pass_on_any_line,
+    a_slow_stage_is_waited_for,
     logs_of_any_size,
 ];
+grader::hurried_clock!();
 
 /// Long enough to fill the channels, and finite, so that an answer that reads it all still ends.
 const LONG: usize = 200;
@@ -42,15 +44,28 @@ struct Run {
     read_by_caller: bool,
 }
 
-fn run(length: usize, word: &'static str, wanted: usize) -> Result<Run, Lesson> {
-    scene(format!(
+const NO_PAUSE: usize = 0;
+
+/// The log pauses before the line `pause`, counted from 1. When it goes on, the caller is slow.
+fn run(length: usize, word: &'static str, wanted: usize, pause: usize) -> Result<Run, Lesson> {
+    let asked = format!(
         "`search` was asked for up to {wanted} of the lines with {word:?} in a log of {length}."
-    ));
+    );
+    scene(match pause {
+        NO_PAUSE => asked,
+        _ => format!(
+            "{asked} The log paused before line {pause}. When it went on, the thread that called \
+             `search` was slow."
+        ),
+    });
     let searching = thread::spawn(move || {
         let (caller, mut read, mut read_by_caller) = (thread::current().id(), 0, false);
         let log: Log = &mut iter::from_fn(|| {
             read_by_caller |= thread::current().id() == caller;
             read += 1;
+            if read == pause {
+                delay::pause();
+            }
             (read <= length).then(|| line(read - 1))
         });
         let found = search(log, word, wanted);
@@ -60,6 +75,9 @@ fn run(length: usize, word: &'static str, wanted: usize) -> Result<Run, Lesson> 
             read_by_caller,
         }
     });
+    if pause != NO_PAUSE {
+        delay::resume_ahead_of(&searching);
+    }
     let Some(run) = join(searching) else {
         fail!(
             expected = "it returns",
@@ -85,7 +103,7 @@ fn finds_the_first_matches() -> Outcome {
 }
 
 fn expect_matches(length: usize, word: &'static str, wanted: usize) -> Result<Run, Lesson> {
-    let (run, mut first) = (run(length, word, wanted)?, Vec::new());
+    let (run, mut first) = (run(length, word, wanted, NO_PAUSE)?, Vec::new());
     for number in 0..length {
         if first.len() < wanted && line(number).contains(word) {
             first.push(line(number));
@@ -152,13 +170,16 @@ fn grep_stops_at_a_failed_send() -> Outcome {
 }
 
 fn search_leaves_the_rest_unread() -> Outcome {
-    let read = run(LONG, ": ", 2)?.read;
-    ensure!(
-        read <= 102,
-        expected = "every line matches, so it reads at most 100 lines after the second",
-        got = "it read {read} lines",
-        hint = "Once `search` has enough, what would make a send from `grep` fail?",
-    );
+    for &wanted in &[2, 120] {
+        let read = run(wanted + LONG, ": ", wanted, wanted)?.read;
+        ensure!(
+            read <= wanted + 100,
+            expected = "every line matches, so it reads at most 100 lines after the first {wanted}",
+            got = "it read {read} lines",
+            hint = "Once `search` has enough, what would make a send from `grep` fail? Until then, \
+                    how many lines can wait in the channels?",
+        );
+    }
     Ok(())
 }
 
@@ -200,6 +221,21 @@ fn stages_pass_on_any_line() -> Outcome {
             expected = "{wanted:?}",
             got = "{found:?}",
             hint = "Does `search` treat empty and repeated lines like any others?",
+        );
+    }
+    Ok(())
+}
+
+fn a_slow_stage_is_waited_for() -> Outcome {
+    for &pause in &[1, 4] {
+        delay::expire_every_timeout();
+        let found = run(LONG, ": ", LONG, pause)?.found.len();
+        ensure!(
+            found == LONG,
+            expected = "all {LONG} lines, since each one matches",
+            got = "{found} of them",
+            hint = "In this check, every timeout expires. Does a long wait prove that the other end \
+                    of a channel is gone?",
         );
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::num::NonZero;
 
 use anyhow::Result;
-use grading::catalogue::{Course, Exercise, Symptom};
+use grading::catalogue::{Course, Exercise, Symptom, System};
 use grading::report::print;
 use grading::report::text::{self, COLUMNS};
 use grading::starters::Starters;
@@ -66,7 +66,8 @@ fn examine(
     starter: &str,
     Runs { repeat, seeds }: Runs,
 ) -> Result<Findings> {
-    let variants: Variants = files::read_toml(&course.root.join(exercise.variants()))?;
+    let mut variants: Variants = files::read_toml(&course.root.join(exercise.variants()))?;
+    (variants.wrong).retain(|wrong| wrong.needs.is_none_or(System::is_this_one));
     let (wrong, right) = (variants.wrong.len(), variants.right.len() + 1);
     let mut findings = Findings {
         summary: format!("graded the starter, {right} right and {wrong} wrong answers"),
