@@ -124,7 +124,7 @@ impl<'a> Grader<'a> {
         if let Some(finding) = entry.load() {
             return Ok(Verdict { answer, finding });
         }
-        let verdict = self.grade(exercise, answer)?;
+        let verdict = self.grade_with_kit(exercise, answer)?;
         entry.store(&verdict.finding);
         Ok(verdict)
     }
@@ -175,9 +175,13 @@ impl<'a> Grader<'a> {
     }
 
     pub fn grade(&self, exercise: &Exercise, answer: Answer) -> Result<Verdict> {
-        if let Some(verdict) = self.without_kit(exercise, &answer) {
-            return Ok(verdict);
+        match self.without_kit(exercise, &answer) {
+            Some(verdict) => Ok(verdict),
+            None => self.grade_with_kit(exercise, answer),
         }
+    }
+
+    fn grade_with_kit(&self, exercise: &Exercise, answer: Answer) -> Result<Verdict> {
         let finding = self.judge(exercise, &answer);
         let finding = finding.with_context(|| format!("cannot grade {}", exercise.id))?;
         Ok(Verdict { answer, finding })

@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
-use similar::TextDiff;
+use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 
 use super::current::named_or_current;
 use grading::answer::Answer;
@@ -32,10 +32,8 @@ pub fn solution(course: &Course, word: Option<&str>) -> Result<bool> {
         print(format!("{file} is the same as {solution}.\n"))?;
         return Ok(true);
     }
-    let diff = TextDiff::from_lines(&answer, &reference)
-        .unified_diff()
-        .header(&file, &solution)
-        .to_string();
+    let hunks = hunks(&answer, &reference);
+    let diff = format!("--- {file}\n+++ {solution}\n{hunks}");
     let coloured = |line: &str| {
         let style = match line.chars().next() {
             Some('-') => AnsiColor::Red.on_default(),
@@ -49,4 +47,12 @@ pub fn solution(course: &Course, word: Option<&str>) -> Result<bool> {
         text::printable(&diff).lines().map(coloured),
     ))?;
     Ok(true)
+}
+
+fn hunks(before: &str, after: &str) -> String {
+    let lines = InternedInput::new(before, after);
+    let mut diff = Diff::compute(Algorithm::Histogram, &lines);
+    diff.postprocess_lines(&lines);
+    let printer = BasicLineDiffPrinter(&lines.interner);
+    (diff.unified_diff(&printer, UnifiedDiffConfig::default(), &lines)).to_string()
 }
