@@ -596,14 +596,8 @@ impl Context {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn limited_to(&self, timeout: Duration, reason: Reason) -> (Context, CancelGuard) {
-        let now = sync::now();
-        self.guarded(Node::with_deadline(
-            &self.node,
-            now.checked_add(timeout),
-            reason,
-            || now,
-        ))
+    fn limited_to(&self, timeout: Duration, reason: Reason) -> (Context, CancelGuard) {
+        self.guarded(Node::with_timeout(&self.node, timeout, reason))
     }
 
     fn limited_until(&self, deadline: Instant, reason: Reason) -> (Context, CancelGuard) {

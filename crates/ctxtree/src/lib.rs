@@ -36,6 +36,7 @@ mod tree;
 mod up;
 mod values;
 mod wait;
+mod waiter;
 #[cfg(feature = "stream")]
 mod watch;
 

@@ -15,6 +15,7 @@ pub(crate) struct Registry<T> {
     issued: u64,
 }
 
+#[derive(Clone)]
 pub(crate) struct Entries<T> {
     /// Older than all of `rest`. Most registries have one entry, and allocate nothing.
     first: Option<(Key, T)>,
@@ -27,10 +28,7 @@ pub(crate) struct Entries<T> {
 
 impl<T> Default for Registry<T> {
     fn default() -> Self {
-        let entries = Entries {
-            first: None,
-            rest: None,
-        };
+        let entries = Entries::NONE;
         Registry { entries, issued: 0 }
     }
 }
@@ -62,21 +60,22 @@ impl<T> Registry<T> {
         first.is_none() && rest.as_ref().is_none_or(|rest| rest.is_empty())
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
-        let Entries { first, rest } = &self.entries;
-        (first.iter().map(|(_, entry)| entry)).chain(rest.iter().flat_map(|rest| rest.values()))
+    pub(crate) fn entries(&self) -> &Entries<T> {
+        &self.entries
     }
 
     #[inline]
     pub(crate) fn take_all(&mut self) -> Entries<T> {
-        Entries {
-            first: self.entries.first.take(),
-            rest: self.entries.rest.take(),
-        }
+        std::mem::replace(&mut self.entries, Entries::NONE)
     }
 }
 
 impl<T> Entries<T> {
+    pub(crate) const NONE: Entries<T> = Entries {
+        first: None,
+        rest: None,
+    };
+
     /// In the order of arrival.
     #[inline]
     pub(crate) fn for_each(self, mut take: impl FnMut(T)) {

@@ -110,13 +110,13 @@ fn allocate<T: Default>() -> UniqueArc<T> {
 /// A loop, where destructors that called each other would overflow the stack.
 #[inline(never)]
 fn release_all<T: Ancestor>(mut last: UniqueArc<T>) {
-    loop {
+    for chain in 1.. {
         let [first, second] = last.empty();
         if second.get().is_some() {
-            return release_branches(last);
+            return release_branches(last, chain);
         }
         let next = first.take_if_last();
-        spares::keep(T::SPARES, last);
+        spares::keep(T::SPARES, last, chain);
         match next {
             Some(next) => last = next,
             None => return,
@@ -126,10 +126,15 @@ fn release_all<T: Ancestor>(mut last: UniqueArc<T>) {
 
 /// The same from the first merge on, which takes a list of those still to do.
 #[cold]
-fn release_branches<T: Ancestor>(last: UniqueArc<T>) {
-    let mut later = vec![last];
-    while let Some(mut last) = later.pop() {
-        later.extend(last.empty().iter_mut().rev().filter_map(Up::take_if_last));
-        spares::keep(T::SPARES, last);
+fn release_branches<T: Ancestor>(mut last: UniqueArc<T>, chain: usize) {
+    let mut later = Vec::new();
+    for chain in chain.. {
+        let [first, second] = last.empty().each_mut().map(Up::take_if_last);
+        spares::keep(T::SPARES, last, chain);
+        later.extend(second);
+        match first.or_else(|| later.pop()) {
+            Some(next) => last = next,
+            None => return,
+        }
     }
 }

@@ -4,8 +4,8 @@ use std::sync::{Arc, PoisonError};
 use std::task::{Wake, Waker};
 use std::time::{Duration, Instant};
 
-use crate::done::Subscription;
 use crate::error::Error;
+use crate::listener::Listener;
 use crate::sync::{self, Condvar, Mutex};
 use crate::tree::Node;
 use crate::up::Up;
@@ -15,19 +15,20 @@ pub(crate) fn wait(node: &Up<Node>) -> Error {
         return error;
     }
     let bell = Arc::new(Bell::default());
-    let _subscription = match Subscription::new(node, &Waker::from(bell.clone())) {
-        Ok(subscription) => subscription,
-        Err(error) => return error,
+    let Ok(key) = node.listen(Listener::Waker(Waker::from(bell.clone()))) else {
+        return node.error();
     };
-    loop {
+    let error = loop {
         // Real time: a paused clock would never move while this thread blocks.
         let now = Instant::now();
         if let Err(error) = node.check(|| now.into()) {
-            return error;
+            break error;
         }
         let deadline = node.deadline();
         bell.wait(deadline.map_or(Duration::MAX, |at| at.into_std() - now));
-    }
+    };
+    node.unlisten(key);
+    error
 }
 
 #[derive(Default)]

@@ -169,7 +169,7 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>>> Body for ResponseBody<B> {
         };
 
         let error = match sending.guard.watch(|| inner.as_mut().poll_frame(cx)) {
-            Poll::Pending => ready!(sending.guard.cutoff.poll(cx)),
+            Poll::Pending => ready!(sending.guard.cutoff.poll_as_guard(cx)),
             Poll::Ready(frame) => match sending.overrule(frame.as_ref(), &*inner) {
                 Some(error) => error,
                 None => {

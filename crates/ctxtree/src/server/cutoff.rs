@@ -52,6 +52,12 @@ impl Cutoff {
         Poll::Ready(error)
     }
 
+    /// [`poll`](Self::poll) for the request's guard, which alone can cancel its context.
+    pub(super) fn poll_as_guard(&mut self, cx: &mut task::Context<'_>) -> Poll<Error> {
+        self.watch.ignore_own_cancel();
+        self.poll(cx)
+    }
+
     /// Keeps the cancel that follows from waking the task that makes it.
     pub(super) fn release(&mut self) {
         self.watch.release();

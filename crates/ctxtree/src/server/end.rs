@@ -2,7 +2,9 @@
 
 use std::fmt;
 
+use crate::cause::Reason;
 use crate::context::Context;
+use crate::tree::Node;
 
 /// The causes that [`ContextLayer`](super::ContextLayer) gives.
 ///
@@ -22,6 +24,8 @@ use crate::context::Context;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+// With no padding beside it, a `Reason` is copied in whole words.
+#[repr(u32)]
 pub enum RequestEnd {
     /// The response was dropped unfinished: the client left, or an outer layer gave
     /// up on it.
@@ -58,6 +62,10 @@ impl RequestEnd {
     /// ```
     pub fn of(ctx: &Context) -> Option<RequestEnd> {
         ctx.cause()?.downcast_ref().copied()
+    }
+
+    pub(super) fn cancel(self, node: &Node) {
+        node.cancel_with(Reason::Request(node.location(), self));
     }
 }
 

@@ -181,11 +181,14 @@ impl ContextLayer {
         let merged = outer.map(|outer| outer.merge(&self.root));
         let parent = merged.as_ref().unwrap_or(&self.root);
         let origin = Reason::Request(self.location, end);
-        let (ctx, guard) = parent.limited_to(timeout, origin);
+        let node = Node::with_timeout(&parent.node, timeout, origin);
 
-        let cutoff = Cutoff::new(ctx.clone(), self.shutdown.wind_down);
-        head.extensions.insert(ctx);
-        RequestGuard::new(head, guard, cutoff, asked)
+        head.extensions.insert(parent.with_node(node.clone()));
+        let cutoff = Cutoff::new(
+            Context::background().with_node(node),
+            self.shutdown.wind_down,
+        );
+        RequestGuard::new(head, cutoff, asked)
     }
 }
 

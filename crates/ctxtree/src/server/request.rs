@@ -8,9 +8,7 @@ use tokio::time::Instant;
 use super::cutoff::Cutoff;
 use super::end::RequestEnd;
 use super::report::Report;
-use crate::cause::Reason;
 use crate::context::Context;
-use crate::guard::CancelGuard;
 
 /// A caller's timer runs ahead of ours by the time that its request took to arrive.
 const TRANSIT: Duration = Duration::from_millis(50);
@@ -18,7 +16,6 @@ const TRANSIT: Duration = Duration::from_millis(50);
 /// Travels from the response's future into its body, and ends the request's context
 /// wherever it is dropped.
 pub(super) struct RequestGuard {
-    guard: CancelGuard,
     /// What a drop would mean at this moment.
     pub(super) on_drop: RequestEnd,
     /// From when a disconnect is the caller giving up.
@@ -32,13 +29,11 @@ pub(super) struct RequestGuard {
 impl RequestGuard {
     pub(super) fn new(
         head: &Parts,
-        guard: CancelGuard,
         cutoff: Cutoff,
         callers_timeout: Option<Duration>,
     ) -> RequestGuard {
         let due = |timeout: Duration| Instant::now().checked_add(timeout.saturating_sub(TRANSIT));
         RequestGuard {
-            guard,
             on_drop: RequestEnd::Disconnected,
             caller_is_due: callers_timeout.and_then(due),
             cutoff,
@@ -79,8 +74,11 @@ impl Drop for RequestGuard {
             end => end,
         };
         self.cutoff.release();
-        let node = &self.guard.node;
-        node.cancel_with(Reason::Request(node.location(), end));
+        let node = &self.context().node;
+        // An ending costs a lock and a look at the clock, and often nobody is left to read it.
+        if node.owners() > 1 || cfg!(feature = "tracing") {
+            end.cancel(node);
+        }
         self.report.end(self.context());
     }
 }

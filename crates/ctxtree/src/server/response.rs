@@ -123,7 +123,7 @@ where
                 slot.take().expect(SPENT).end(RequestEnd::Failed);
                 return Poll::Ready(Err(error));
             }
-            Poll::Pending => protocol.ended(ready!(guard.cutoff.poll(cx))),
+            Poll::Pending => protocol.ended(ready!(guard.cutoff.poll_as_guard(cx))),
         };
         guard.report.status(own_answer.status());
         guard.on_drop = RequestEnd::ResponseSent;

@@ -8,7 +8,6 @@ use tokio::time::timeout;
 
 use super::count::Count;
 use super::end::RequestEnd;
-use crate::cause::Reason;
 use crate::context::Context;
 use crate::guard::CancelGuard;
 use crate::tree::Node;
@@ -152,8 +151,7 @@ impl Shutdown {
     /// layer.shutdown().cancel();
     /// ```
     pub fn cancel(&self) {
-        let reason = Reason::Request(self.root.location(), RequestEnd::Shutdown);
-        self.root.cancel_with(reason);
+        RequestEnd::Shutdown.cancel(&self.root);
         self.shared.drain.cancel();
     }
 

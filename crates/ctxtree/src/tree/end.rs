@@ -1,6 +1,5 @@
 //! Ending a node, by a cancel or a deadline. The invariants cited here are those of `mod.rs`.
 
-use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use triomphe::Arc;
@@ -112,8 +111,7 @@ impl Node {
         let is_linked = self.is_linked.load(Relaxed);
         // A leaf whose parent has ended will take that ending when it is asked.
         if self.is(State::Live) && (is_linked || self.parent_is(State::Live)) {
-            let is_timed = self.deadline.is_some() || self.has_had_a_timed_child.load(Relaxed);
-            let ending = self.ending_by(&event, is_timed);
+            let ending = self.ending_by(&event, self.is_timed());
             self.write_ending(&mut inner, ending);
         }
         if is_linked && let Some(listeners) = self.detach(&event, &mut inner) {
@@ -125,15 +123,17 @@ impl Node {
     #[inline(never)]
     fn sweep(&self, event: Event) {
         let event = &event;
-        let (mut reached, mut visited, mut listeners) = (VecDeque::new(), Vec::new(), Vec::new());
+        let (mut below, mut listeners) = (Vec::new(), Vec::new());
         let sweeping = sync::lock(&sync::SWEEP);
-        self.mark(event, &mut reached);
-        while let Some(node) = reached.pop_front() {
-            node.mark(event, &mut reached);
-            visited.push(node);
+        self.mark(event).for_each(|child| below.push(child));
+        let mut marked = 0;
+        while let Some(node) = below.get(marked) {
+            node.mark(event).for_each(|child| below.push(child));
+            marked += 1;
         }
-        let ending = self.ending_by(event, true);
-        for node in [self].into_iter().chain(visited.iter().map(|node| &**node)) {
+        let nodes = [self].into_iter().chain(below.iter().map(|node| &**node));
+        let ending = self.ending_by(event, nodes.clone().any(Node::is_timed));
+        for node in nodes {
             let mut inner = sync::lock(&node.inner);
             if node.is(State::Ending) {
                 node.write_ending(
@@ -149,21 +149,18 @@ impl Node {
         listener::fire(listeners);
     }
 
-    /// Adds the children that the sweep must visit to `reached`. No list is read twice: a
-    /// cancel takes the children away, and an expiry stops at a node that is not live.
-    fn mark(&self, event: &Event, reached: &mut VecDeque<Arc<Node>>) {
+    /// Returns the children that the sweep must visit. No list is read twice: a cancel
+    /// takes the children away, and an expiry stops at a node that is not live.
+    fn mark(&self, event: &Event) -> Entries<Arc<Node>> {
         let mut inner = sync::lock(&self.inner);
         let was_live = self.is(State::Live);
         if was_live {
             self.state.store(State::Ending as u8, Release);
         }
-        let Some(links) = &mut inner.links else {
-            return;
-        };
-        match event {
-            Event::Cancel(_) => (links.children.take_all()).for_each(|it| reached.push_back(it)),
-            Event::Expiry if was_live => reached.extend(links.children.iter().cloned()),
-            Event::Expiry => {}
+        match (&mut inner.links, event) {
+            (Some(links), Event::Cancel(_)) => links.children.take_all(),
+            (Some(links), Event::Expiry) if was_live => links.children.entries().clone(),
+            _ => Entries::NONE,
         }
     }
 
@@ -176,6 +173,12 @@ impl Node {
             .filter(|_| matches!(event, Event::Cancel(_)))?;
         self.unlink(links);
         (!links.listeners.is_empty()).then(|| links.listeners.take_all())
+    }
+
+    /// Whether a deadline, here or in a child, will be compared with the time of its ending.
+    #[inline]
+    fn is_timed(&self) -> bool {
+        self.deadline.is_some() || self.has_had_a_timed_child.load(Relaxed)
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 //! A linked node and its parent own each other. A cancel breaks that cycle, and every guard
 //! cancels when it is dropped. A merge has no guard, so it leaves when its last owner does.
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Relaxed, Release};
 
 use triomphe::Arc;
 
@@ -25,7 +25,7 @@ impl Up<Node> {
     /// Establishes invariant 1, before a child is added. Returns false if the node is done.
     #[inline]
     pub(super) fn link(&self) -> bool {
-        match self.is_linked.load(Acquire) {
+        match self.is_linked() {
             true => self.is(State::Live),
             false => self.lock_and_link(),
         }

@@ -25,10 +25,11 @@
 //!    same lock. So no listener is lost, and none fires twice.
 //!
 //! 3. **A sweep seems to happen in one instant.** It first marks every node as `Ending`,
-//!    then reads the clock, and then writes the endings. A reader that meets a marked
-//!    node waits for the sweep. One lock lets only one sweep run at a time, so two cancels
-//!    reach all merges in the same order. A node with no linked child ends without that
-//!    lock. That is the usual case, because inner guards are dropped before outer ones.
+//!    then reads the clock if any has a deadline to compare, and then writes the endings.
+//!    A reader that meets a marked node waits for the sweep. One lock lets only one sweep
+//!    run at a time, so two cancels reach all merges in the same order. A node with no
+//!    linked child ends without that lock. That is the usual case, because inner guards
+//!    are dropped before outer ones.
 //!
 //! Locks are taken in one order: the sweep's, a child's, its parent's. No user code runs
 //! under any of them, and that includes dropping a waker, a callback, a cause or a node.
@@ -52,6 +53,7 @@ mod tests;
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::thread::LocalKey;
+use std::time::Duration;
 
 use tokio::time::Instant;
 
@@ -115,6 +117,12 @@ impl Node {
             }
         }
         Up::new(node)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn with_timeout(parent: &Up<Node>, timeout: Duration, reason: Reason) -> Up<Node> {
+        let now = sync::now();
+        Node::with_deadline(parent, now.checked_add(timeout), reason, || now)
     }
 
     /// `deadline` is `None` if it is too far off to represent.
@@ -188,6 +196,17 @@ impl Node {
         Some(Cause::new(kind, reason))
     }
 
+    #[cfg(feature = "stream")]
+    #[inline]
+    pub(crate) fn first_parent(&self) -> &Up<Node> {
+        &self.parents[0]
+    }
+
+    #[inline]
+    pub(crate) fn is_linked(&self) -> bool {
+        self.is_linked.load(Acquire)
+    }
+
     #[inline]
     pub(crate) fn parents(&self) -> impl DoubleEndedIterator<Item = &Node> {
         self.parents.iter().filter_map(Up::get)
@@ -245,7 +264,7 @@ impl Node {
     }
 }
 
-thread_local!(static SPARE_NODES: Spares<Node> = const { Spares::up_to(16) });
+thread_local!(static SPARE_NODES: Spares<Node> = const { Spares::usually(16) });
 
 impl Ancestor for Node {
     const SPARES: &'static LocalKey<Spares<Node>> = &SPARE_NODES;

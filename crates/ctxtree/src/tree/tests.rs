@@ -14,7 +14,11 @@ fn node(ctx: &Context) -> &Up<Node> {
 
 fn children(ctx: &Context) -> usize {
     let inner = sync::lock(&node(ctx).inner);
-    (inner.links.as_ref()).map_or(0, |links| links.children.iter().count())
+    let mut count = 0;
+    if let Some(links) = &inner.links {
+        links.children.entries().clone().for_each(|_| count += 1);
+    }
+    count
 }
 
 #[test]

@@ -142,7 +142,7 @@ impl Link {
     }
 }
 
-thread_local!(static SPARE_LINKS: Spares<Link> = const { Spares::up_to(64) });
+thread_local!(static SPARE_LINKS: Spares<Link> = const { Spares::usually(64) });
 
 impl Ancestor for Link {
     const SPARES: &'static LocalKey<Spares<Link>> = &SPARE_LINKS;

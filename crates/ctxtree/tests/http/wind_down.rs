@@ -248,19 +248,50 @@ async fn a_cause_tells_the_client_why_but_not_where() {
     }
 }
 
+#[derive(Default)]
+struct Woken(AtomicBool);
+
+impl Wake for Woken {
+    fn wake(self: Arc<Self>) {
+        self.0.store(true, SeqCst);
+    }
+}
+
 #[tokio::test(start_paused = true)]
 async fn the_end_of_a_request_does_not_wake_its_own_task() {
-    struct Unwanted(AtomicBool);
-    impl Wake for Unwanted {
-        fn wake(self: Arc<Self>) {
-            self.0.store(true, SeqCst);
-        }
-    }
-    let woken = Arc::new(Unwanted(AtomicBool::new(false)));
+    let woken = Arc::new(Woken::default());
     let waker = Waker::from(woken.clone());
     let (_sender, body) = Channel::<Bytes>::new(1);
     let (ctx, mut body) = streaming(Body::new(body)).await;
     let polled = Pin::new(&mut body).poll_frame(&mut task::Context::from_waker(&waker));
     drop(body);
     assert!(polled.is_pending() && ctx.is_done() && !woken.0.load(SeqCst));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_waiting_request_hears_a_shutdown_and_leaves_no_waker_whenever_it_got_a_child() {
+    for (child_at_poll, shuts_down) in (0..3).flat_map(|poll| [(poll, false), (poll, true)]) {
+        let layer = ContextLayer::new(LIMIT);
+        let handler = tower::service_fn(|request: Request<()>| {
+            let ctx = request.extensions().get::<Context>().unwrap().clone();
+            let (mut polls, mut children) = (0.., Vec::new());
+            std::future::poll_fn(move |_| {
+                children.extend((polls.next() == Some(child_at_poll)).then(|| ctx.with_cancel()));
+                task::Poll::<io::Result<Response<String>>>::Pending
+            })
+        });
+        let mut future = Box::pin(tower::Layer::layer(&layer, handler).oneshot(Request::new(())));
+        let woken = Arc::new(Woken::default());
+        for _ in 0..2 {
+            let waker = Waker::from(woken.clone());
+            let polled = future.as_mut().poll(&mut task::Context::from_waker(&waker));
+            assert!(polled.is_pending());
+        }
+        if shuts_down {
+            layer.shutdown().cancel();
+        }
+        drop(future);
+        assert_eq!(woken.0.load(SeqCst), shuts_down);
+        assert_eq!(Arc::strong_count(&woken), 1);
+    }
 }

@@ -115,6 +115,18 @@ fn a_thread_keeps_few_spares_and_no_large_value() {
 }
 
 #[test]
+fn a_thread_keeps_enough_for_its_longest_list_up_to_1024_links() {
+    let allocations = |length| {
+        let list = || (0..length).fold(Context::background(), |ctx, _| ctx.with_value(Newer));
+        drop(list());
+        let mut again = None;
+        measure(|| again = Some(list())).count_total
+    };
+    // A link and its box for each value beyond the limit.
+    assert_eq!([100, 1024, 1025, 5024].map(allocations), [0, 0, 2, 8000]);
+}
+
+#[test]
 fn a_thread_keeps_16_nodes() {
     fill_spares();
     let mut held = Vec::with_capacity(17);
