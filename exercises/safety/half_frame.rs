@@ -1,13 +1,14 @@
 //! `Frames` splits a byte stream into frames. A frame is its length, as two big-endian bytes, and
-//! then that many bytes. The caller runs `next` and a heartbeat timer in a `select!` loop. On slow
+//! then that many bytes. Big-endian means that the high byte comes first, so a length of 100 is
+//! sent as `[0, 100]`. The caller runs `next` and a heartbeat timer in a `select!` loop. On slow
 //! connections, it gets corrupt frames and unexpected errors.
 //!
 //! Repair it, so that:
 //! - `next` returns each frame, in order, as soon as its last byte has arrived;
 //! - it returns `None` if the stream ends between two frames, and the error `UnexpectedEof` if it
 //!   ends inside one;
-//! - if a read fails, it returns that error. You may retry after `Interrupted`, as `read_exact`
-//!   does;
+//! - if a read fails, it returns that error. (If the error is `Interrupted`, you may read again
+//!   instead.)
 //! - `next` is cancel-safe: if it is dropped at any `.await` and called again, no byte is lost or
 //!   repeated.
 //!

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::mem;
 use std::pin::Pin;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 // ANCHOR: shown
 #[derive(Default)]
@@ -31,9 +31,11 @@ impl Future for InStock<'_> {
             return Poll::Ready(());
         }
         if self.key.is_none() {
+            // The first poll takes a new key.
             shelf.last_key += 1;
             self.key = Some(shelf.last_key);
         }
+        // A later poll has the same key, so it replaces the waker.
         shelf.wakers.insert(self.key.unwrap(), cx.waker().clone());
         Poll::Pending
     }
@@ -62,17 +64,33 @@ fn restock(shelf: &Mutex<Shelf>) {
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
-    let shelf = &Mutex::new(Shelf::default());
-    let in_stock = || InStock { shelf, key: None };
+    // ANCHOR: jobs
+    let shelf = Arc::new(Mutex::new(Shelf::default()));
     for _ in 0..1000 {
-        let _ = timeout(Duration::from_millis(5), in_stock()).await;
+        tokio::select! {
+            biased;
+            () = InStock { shelf: &shelf, key: None } => break,
+            () = sleep(Duration::from_millis(5)) => {} // One job.
+        }
     }
-    let kept = shelf.lock().unwrap().wakers.len();
-    println!("wakers kept after 1000 abandoned waits: {kept}");
+    println!("wakers kept: {}", shelf.lock().unwrap().wakers.len());
 
-    let delivery = async {
-        sleep(Duration::from_secs(1)).await;
-        restock(shelf);
-    };
-    tokio::join!(in_stock(), in_stock(), delivery);
+    let workers = [1, 2, 4].map(|busy_for| {
+        let shelf = shelf.clone();
+        tokio::spawn(async move {
+            sleep(Duration::from_secs(busy_for)).await;
+            let in_stock = InStock {
+                shelf: &shelf,
+                key: None,
+            };
+            in_stock.await;
+        })
+    });
+    sleep(Duration::from_secs(3)).await;
+    restock(&shelf);
+
+    sleep(Duration::from_secs(3600)).await;
+    let stopped = workers.iter().filter(|w| w.is_finished()).count();
+    println!("{stopped} of 3 stopped");
+    // ANCHOR_END: jobs
 }
