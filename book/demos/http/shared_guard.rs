@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use ctxtree::{CancelGuard, Context, Error};
+use futures::future::join_all;
 use tokio::sync::watch;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 const fn secs(count: u64) -> Duration {
     Duration::from_secs(count)
@@ -13,31 +14,39 @@ const fn secs(count: u64) -> Duration {
 
 type Answer = watch::Receiver<Option<Result<u32, Error>>>;
 
-/// Waits for the answer, or until `ctx` is done.
-async fn await_answer(ctx: &Context, mut answer: Answer) -> Result<u32, Error> {
-    let waited = ctx.run(answer.wait_for(Option::is_some)).await?;
-    let borrowed = waited.expect("the task sends before it drops the sender");
-    // Copy the `Option` out of the channel. For a `String`, write `borrowed.clone()`.
-    let copied = *borrowed;
-    copied.expect("`wait_for` waited for `Some`")
+async fn new_access_code() -> u32 {
+    sleep(secs(3)).await;
+    42
 }
 
+// ANCHOR: result
+async fn result_of(mut answer: Answer) -> Result<u32, Error> {
+    // Fails only if the task dropped the sender without sending a result.
+    let waited = answer.wait_for(Option::is_some).await;
+    // A reference to the value in the channel.
+    let borrowed = waited.expect("the task always sends a result");
+    // A copy of that value. For a type that is not `Copy`, write `borrowed.clone()`.
+    let value: Option<Result<u32, Error>> = *borrowed;
+    value.expect("`wait_for` waited for `Some`")
+}
+// ANCHOR_END: result
+
 // ANCHOR: call
-struct Call {
+struct Refresh {
     answer: Answer,
-    /// Dropping the `Call` cancels the refresh.
+    /// Dropping this cancels the task's context.
     _guard: CancelGuard,
 }
 
-fn start_refresh(ctx: &Context) -> Call {
+fn start_refresh(ctx: &Context) -> Refresh {
     let (ctx, guard) = ctx.without_cancel().with_timeout(secs(10));
     let (sender, answer) = watch::channel(None);
     tokio::spawn(async move {
-        let code = ctx.run(sleep(secs(3))).await.map(|()| 42);
-        println!("  the refresh ends with {code:?}");
-        sender.send_replace(Some(code));
+        let result = ctx.run(new_access_code()).await;
+        println!("  the refresh ends with {result:?}");
+        sender.send_replace(Some(result));
     });
-    Call {
+    Refresh {
         answer,
         _guard: guard,
     }
@@ -45,36 +54,47 @@ fn start_refresh(ctx: &Context) -> Call {
 // ANCHOR_END: call
 
 // ANCHOR: join
-fn join_or_start(ctx: &Context, current: &Mutex<Weak<Call>>) -> Arc<Call> {
-    let mut current = current.lock().unwrap(); // step 1
-    if let Some(call) = current.upgrade() // step 2
-        && call.answer.borrow().is_none()
-    {
-        return call; // step 3
+fn join_or_start(ctx: &Context, current: &Mutex<Weak<Refresh>>) -> Arc<Refresh> {
+    let mut current = current.lock().unwrap();
+    if let Some(refresh) = current.upgrade() {
+        let is_running = refresh.answer.borrow().is_none();
+        if is_running {
+            return refresh; // join
+        }
     }
-    let call = Arc::new(start_refresh(ctx)); // step 4
-    *current = Arc::downgrade(&call);
-    call
+    let refresh = Arc::new(start_refresh(ctx)); // start
+    *current = Arc::downgrade(&refresh);
+    refresh
 }
-
-async fn access_code(ctx: &Context, current: &Mutex<Weak<Call>>) -> Result<u32, Error> {
-    ctx.check()?;
-    let call = join_or_start(ctx, current);
-    await_answer(ctx, call.answer.clone()).await
-} // `call` is dropped here, or when this future is dropped
 // ANCHOR_END: join
+
+// ANCHOR: caller
+async fn access_code(ctx: &Context, current: &Mutex<Weak<Refresh>>) -> Result<u32, Error> {
+    ctx.check()?;
+    let refresh = join_or_start(ctx, current);
+    let answer = refresh.answer.clone();
+    match ctx.run(result_of(answer)).await {
+        Ok(result) => result,     // the refresh has ended, with a code or an error
+        Err(error) => Err(error), // this caller's own context is done
+    }
+}
+// ANCHOR_END: caller
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let current = Mutex::default();
     let caller = async |patience| {
-        let (ctx, _guard) = Context::background().with_timeout(secs(patience));
-        let result = access_code(&ctx, &current).await;
-        println!("  the caller with {patience} s gets {result:?}");
+        let (ctx, _guard) = Context::background().with_timeout(secs(30));
+        let result = timeout(secs(patience), access_code(&ctx, &current)).await;
+        matches!(result, Ok(Ok(_)))
     };
-    for (title, second) in [("One caller stays:", 5_u64), ("Both leave:", 2)] {
+    for (title, patience) in [
+        ("The first client leaves after 1 s:", [1_u64, 30, 30]),
+        ("All three clients leave after 1 s:", [1, 1, 1]),
+    ] {
         println!("{title}");
-        tokio::join!(biased; caller(1), caller(second));
+        let served = join_all(patience.map(&caller)).await;
         sleep(secs(1)).await;
+        println!("  {} served", served.iter().filter(|&&it| it).count());
     }
 }

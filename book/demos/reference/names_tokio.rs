@@ -53,9 +53,12 @@ async fn deadlines() {
     let (token, limit) = (CancellationToken::new(), 3 * HOUR);
     let work = |_: &CancellationToken, _: Instant| pending::<()>();
     // ANCHOR: deadline
+    // Use the earlier of the two deadlines.
     let deadline = parent_deadline.min(Instant::now() + limit);
+    // Make a child token, which is cancelled when `_guard` is dropped.
     let child = token.child_token();
     let _guard = child.clone().drop_guard();
+    // Drop the work at the deadline, or at a cancel.
     let limited = timeout_at(deadline, work(&child, deadline));
     let result = child.run_until_cancelled(limited).await;
     // ANCHOR_END: deadline
@@ -84,7 +87,7 @@ async fn causes() {
 
 async fn values() {
     tokio::task_local!(static TRACE_ID: u32);
-    let read = || TRACE_ID.try_with(|id| *id).ok();
+    let read = || TRACE_ID.try_get().ok();
     let request = async { (read(), tokio::spawn(async move { read() }).await.unwrap()) };
     let (here, spawned) = TRACE_ID.scope(7, request).await;
     println!("trace: {here:?} | in a spawned task: {spawned:?}");
