@@ -10,7 +10,8 @@
 //! - a report that has begun runs to its end, because reports are not cancel-safe. `with_reports`
 //!   returns as soon as the work and that report have both finished.
 //!
-//! tokio sometimes makes a very busy task yield. You may assume that this does not happen here.
+//! tokio sometimes makes a very busy task yield. You may assume that this does not happen here,
+//! so you need no code for it.
 
 use std::pin::pin;
 use std::time::Duration;

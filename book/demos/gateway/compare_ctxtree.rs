@@ -16,7 +16,7 @@ async fn report(ctx: &Context, mut conn: Conn) -> Result<(), Error> {
     let (child, _guard) = ctx.with_cancel(); // cancelled if `report` is dropped
     let task = tokio::spawn(async move {
         let result = child.run(conn.slow_query()).await;
-        let (cleaning, _timer) = child.without_cancel().with_timeout(LIMIT);
+        let (cleaning, _cleaning_guard) = child.without_cancel().with_timeout(LIMIT);
         if let Ok(Ok(())) = cleaning.run(conn.reset()).await {
             conn.give_back();
         } // otherwise `conn` is dropped, which closes it

@@ -6,6 +6,7 @@ mod postgres;
 use std::ops::Deref;
 use std::time::Duration;
 
+use ctxtree::{Context, Error};
 use postgres::{Postgres, SqlError};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -47,6 +48,36 @@ async fn two_borrowers(pool: &mut Pool) {
     println!("{bob:?}, {} saved", conn.state().saved.len());
 }
 // ANCHOR_END: shown
+
+// ANCHOR: commit
+enum Failure {
+    Sql,            // the server replied with an error
+    Ended(Error),   // the context was done before `COMMIT` was sent
+    OutcomeUnknown, // the context became done before the reply came
+}
+
+async fn commit(ctx: &Context, conn: &Postgres) -> Result<(), Failure> {
+    ctx.check().map_err(Failure::Ended)?;
+    match ctx.run(conn.execute("COMMIT")).await {
+        Ok(Ok(())) => Ok(()),
+        Ok(Err(_)) => Err(Failure::Sql),
+        Err(_) => Err(Failure::OutcomeUnknown),
+    }
+}
+// ANCHOR_END: commit
+
+/// Each statement takes 10 ms, so the deadline passes during the second `COMMIT`.
+async fn three_commits(conn: &Postgres) {
+    let (ctx, _guard) = Context::background().with_timeout(Duration::from_millis(15));
+    assert!(commit(&ctx, conn).await.is_ok());
+    let sent = commit(&ctx, conn).await;
+    assert!(matches!(sent, Err(Failure::OutcomeUnknown)));
+    let unsent = commit(&ctx, conn).await;
+    assert!(matches!(
+        unsent,
+        Err(Failure::Ended(Error::DeadlineExceeded))
+    ));
+}
 
 struct Pool(mpsc::UnboundedReceiver<Conn>);
 
@@ -94,4 +125,6 @@ async fn main() {
     let server = Postgres::connect();
     Conn { server, pool }.give_back();
     two_borrowers(&mut Pool(idle)).await;
+
+    three_commits(&Postgres::connect()).await;
 }

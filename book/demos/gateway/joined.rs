@@ -3,7 +3,7 @@
 #[path = "parts/shop.rs"]
 mod shop;
 
-use std::error::Error;
+use std::error::Error as StdError;
 use std::time::Duration;
 
 use ctxtree::Context;
@@ -11,7 +11,7 @@ use shop::call;
 use tokio::time::Instant;
 
 // ANCHOR: shown
-async fn product_page(ctx: &Context) -> Result<String, Box<dyn Error>> {
+async fn product_page(ctx: &Context) -> Result<String, Box<dyn StdError>> {
     let (ctx, _guard) = ctx.with_timeout(Duration::from_secs(2));
     let (stock, photos, reviews) = tokio::join!(
         ctx.run(call("stock")),

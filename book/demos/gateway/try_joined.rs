@@ -3,7 +3,7 @@
 #[path = "parts/shop.rs"]
 mod shop;
 
-use std::error::Error;
+use std::error::Error as StdError;
 use std::time::Duration;
 
 use ctxtree::Context;
@@ -11,7 +11,7 @@ use shop::call;
 use tokio::time::Instant;
 
 // ANCHOR: shown
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type Outcome<T> = Result<T, Box<dyn StdError>>;
 
 async fn required(ctx: &Context, service: &'static str) -> Outcome<&'static str> {
     let (child, _guard) = ctx.with_timeout(Duration::from_secs(2));

@@ -31,7 +31,7 @@ fn add(older: Option<Arc<Change>>, product: &'static str, price: u32) -> Arc<Cha
 fn build_index(checkpoint: &Arc<Change>) -> Index {
     println!("building the index of change {}", checkpoint.depth);
     let mut index = HashMap::new();
-    for change in newest_first(checkpoint).skip(1) {
+    for change in older_than(checkpoint) {
         index.entry(change.product).or_insert(change.clone());
     }
     index
@@ -57,6 +57,10 @@ fn price(history: &Arc<Change>, product: &str) -> Option<u32> {
 
 fn newest_first(history: &Arc<Change>) -> impl Iterator<Item = &Arc<Change>> {
     successors(Some(history), |change| change.older.as_ref())
+}
+
+fn older_than(change: &Arc<Change>) -> impl Iterator<Item = &Arc<Change>> {
+    newest_first(change).skip(1)
 }
 
 fn main() {
