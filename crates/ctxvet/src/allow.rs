@@ -13,8 +13,9 @@ pub const SYNTAX: &str = "// ctxvet: allow(RULE) REASON";
 pub const MARKER: &str = "ctxvet:";
 
 /// The findings that no comment allows, and one for each bad comment, in the order of the file.
-pub fn apply(text: &str, tokens: TokenStream, findings: Vec<Finding>) -> Vec<Finding> {
-    // Of two findings of one rule at one place, the first stays.
+pub fn apply(text: &str, tokens: TokenStream, mut findings: Vec<Finding>) -> Vec<Finding> {
+    // Of two findings of one rule at one place, the first that assumes nothing stays.
+    findings.sort_by_key(|it| it.assumption.is_some());
     let mut left: BTreeMap<_, _> = findings
         .into_iter()
         .rev()

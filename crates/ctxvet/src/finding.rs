@@ -19,6 +19,8 @@ pub struct Finding {
     /// Under `book/`, without the extension.
     pub page: &'static str,
     pub chain: Vec<Link>,
+    /// A step to the bug that the code does not show. Only an audit reports such a finding.
+    pub assumption: Option<&'static str>,
 }
 
 /// One step on the way from a finding to its cause.
@@ -49,6 +51,7 @@ impl Finding {
             fix: fix.into(),
             page: rule.page,
             chain: Vec::new(),
+            assumption: None,
         }
     }
 

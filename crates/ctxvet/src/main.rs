@@ -43,7 +43,7 @@ struct Options {
     /// Also skip what matches this pattern, written as in a .gitignore in the current folder
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// Also use the rules that are off by default. They find more bugs, and give more false alarms
+    /// Also report what rests on an assumption. That finds more bugs, and gives more false alarms
     #[arg(long)]
     audit: bool,
     /// How to print the findings

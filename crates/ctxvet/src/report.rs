@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use serde::Serialize;
 
 use crate::allow::SYNTAX;
-use crate::finding::{Link, Located};
+use crate::finding::{Finding, Link, Located};
 use crate::problem::Problem;
 use crate::rule::Rule;
 use crate::rules;
@@ -44,12 +44,17 @@ fn group(located: &Located) -> Group<'_> {
     };
     group
         .elements(finding.chain.iter().map(|it| Level::NOTE.message(step(it))))
+        .elements(assumed(finding).map(|it| Level::NOTE.message(it)))
         .element(Level::HELP.message(&finding.fix))
         .element(Level::NOTE.message(see(finding.page)))
 }
 
 fn step(Link { file, at, text }: &Link) -> String {
     format!("{}:{}: {text}", file.display(), at.line)
+}
+
+fn assumed(finding: &Finding) -> Option<String> {
+    finding.assumption.map(|it| format!("assumed: {it}"))
 }
 
 fn see(page: &str) -> String {
@@ -74,6 +79,7 @@ pub fn github(outcome: &Outcome, out: &mut impl Write) -> io::Result<()> {
         );
         let mut lines = vec![finding.message.clone()];
         lines.extend(finding.chain.iter().map(step));
+        lines.extend(assumed(finding));
         lines.extend([format!("help: {}", finding.fix), see(finding.page)]);
         let text = data(&lines.join("\n"));
         writeln!(
@@ -116,6 +122,8 @@ pub fn json(findings: &[Located], out: &mut impl Write) -> io::Result<()> {
         line: usize,
         column: usize,
         message: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        assumed: Option<&'a str>,
     }
     let entries: Vec<_> = findings
         .iter()
@@ -125,6 +133,7 @@ pub fn json(findings: &[Located], out: &mut impl Write) -> io::Result<()> {
             line: finding.start.line,
             column: finding.start.column + 1,
             message: &finding.message,
+            assumed: finding.assumption,
         })
         .collect();
     serde_json::to_writer_pretty(&mut *out, &entries)?;

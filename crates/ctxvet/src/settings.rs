@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::finding::Finding;
 use crate::flow::Safety;
 use crate::rule::Rule;
 
@@ -32,7 +33,9 @@ struct FunctionName {
 impl Settings {
     pub const NONE: &Settings = &Settings(Vec::new());
 
-    pub fn is_on(&self, rule: &Rule, is_audit: bool) -> bool {
+    pub fn reports(&self, finding: &Finding, is_audit: bool) -> bool {
+        let rule = finding.rule;
+        let is_default = rule.is_default && finding.assumption.is_none();
         let lists = self
             .0
             .iter()
@@ -40,7 +43,7 @@ impl Settings {
         let mut naming = lists.filter(|(list, _)| list.iter().any(|it| it.0 == rule));
         naming
             .next()
-            .map_or(rule.is_default || is_audit, |(_, is_on)| is_on)
+            .map_or(is_default || is_audit, |(_, is_on)| is_on)
     }
 
     /// `owners` are the names that may stand before the function's: its type, trait or module.

@@ -61,7 +61,7 @@ fn check_all(paths: &[PathBuf], excluded: &Exclusions, is_audit: bool, outcome: 
         let lines: Vec<_> = text.lines().collect();
         let on = found
             .into_iter()
-            .filter(|it| index.settings(top).is_on(it.rule, is_audit));
+            .filter(|it| index.settings(top).reports(it, is_audit));
         Ok(Vec::from_iter(
             on.map(|it| it.locate(&file.shown, &lines, &shown)),
         ))

@@ -88,6 +88,9 @@ impl Lowering<'_> {
                 }));
             });
             for (branch, future) in branches.iter().zip(futures) {
+                l.body
+                    .conditional
+                    .extend(branch.condition.as_ref().map(|_| future));
                 let handler = |l: &mut Self| _ = l.expression(&branch.handler);
                 match &branch.pattern {
                     Some(pattern) => l.scoped(|l| l.arm(pattern, future, handler)),

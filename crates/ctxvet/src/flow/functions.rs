@@ -1,10 +1,13 @@
 //! Collects the functions of a file, with their bodies lowered.
 
+use std::sync::Arc;
+
 use syn::visit::{self, Visit};
 use syn::{
     Attribute, Block, Expr, FnArg, Lit, Meta, Pat, ReceiverKind, ReturnType, Signature, Visibility,
 };
 
+use super::constants::Constants;
 use super::lower::Lowering;
 use super::{Body, Kind, Spot, Var, has_fragment, remarks};
 use crate::names::{Braces, ItemPath, ScopeId, Shape, TypeParameters, is_for_tests, name};
@@ -47,6 +50,8 @@ pub struct Function {
     /// It is a trait's method with no body, whose docs speak of cancel safety.
     pub demands_safety: bool,
     pub(super) accepting_lines: Vec<usize>,
+    /// Those of its file.
+    pub constants: Arc<Constants>,
     pub body: Body,
 }
 
@@ -95,6 +100,7 @@ pub fn functions(text: &str, syntax: &syn::File, braces: Braces) -> Vec<Function
             .filter(|it| is_async(lines[it - 1]))
             .collect(),
         lines: &lines,
+        constants: Arc::new(Constants::of(syntax)),
         scope: braces.top,
         braces,
         parameters: TypeParameters::default(),
@@ -110,6 +116,7 @@ struct Collector<'a> {
     found: Vec<Function>,
     lines: &'a [&'a str],
     async_lines: Vec<usize>,
+    constants: Arc<Constants>,
     braces: Braces<'a>,
     scope: ScopeId,
     parameters: TypeParameters,
@@ -170,6 +177,7 @@ impl Collector<'_> {
                 self.lines,
                 at.start().line..=last_line,
             ),
+            constants: self.constants.clone(),
             body,
         });
         if let (Some(block), Some(inner)) = (block, inner) {

@@ -2,6 +2,7 @@
 //!
 //! Nodes are stored in the order of evaluation, each after its children. So a subtree is a range.
 
+mod constants;
 mod control;
 mod functions;
 mod lower;
@@ -9,13 +10,14 @@ mod outcome;
 mod paths;
 mod remarks;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use proc_macro2::LineColumn;
 
 use crate::names::{ItemPath, Shape};
 
+pub use constants::milliseconds_in;
 pub use functions::{Function, Safety, functions};
 pub use outcome::Aftermath;
 pub use paths::MAX_STEPS;
@@ -33,6 +35,8 @@ pub struct Body {
     targets: Vec<Id>,
     /// `Closed` in the pattern `Ok(Status::Closed)`, by the entry of its arm.
     payloads: BTreeMap<Id, String>,
+    /// The futures of `select!` branches that have a precondition.
+    pub conditional: BTreeSet<Id>,
 }
 
 pub struct Node {
@@ -266,4 +270,9 @@ pub fn is_among(name: &str, names: &str) -> bool {
 pub fn has_fragment(word: &str, fragments: &str) -> bool {
     let word = word.to_ascii_lowercase();
     (fragments.split_ascii_whitespace()).any(|it| word.contains(it))
+}
+
+/// Whether a part of a `snake_case` name is one of these words, as `kill` is not of `skill`.
+pub fn has_word(name: &str, words: &str) -> bool {
+    name.split('_').any(|it| is_among(it, words))
 }

@@ -103,6 +103,30 @@ impl Body {
             .collect()
     }
 
+    /// Whether an outcome is returned or logged as a fault, and is not taken in silence.
+    pub fn is_complaint(&self, aftermath: &Aftermath) -> bool {
+        let complains = |id: Id| is_among(self.callee(id), "Err error warn");
+        aftermath.fails
+            || self
+                .handlers(aftermath)
+                .any(|it| self.nearby(it).any(complains))
+            || self.handler_says(aftermath, "timeout timed")
+    }
+
+    /// Whether the arm that handles an outcome has one of these fragments in a name or a message.
+    pub fn handler_says(&self, aftermath: &Aftermath, fragments: &str) -> bool {
+        self.handlers(aftermath)
+            .any(|it| self.speaks_of(it, fragments))
+    }
+
+    fn handlers(&self, aftermath: &Aftermath) -> impl Iterator<Item = Id> {
+        aftermath.starts.iter().filter_map(|&start| {
+            let around = std::iter::once(start).chain(self.ancestors(start));
+            (around.take_while(|&it| self.entry(it) == start))
+                .find(|&it| matches!(self.kind(it), Kind::Arm(_)))
+        })
+    }
+
     /// The handler of a `select!`'s future.
     pub fn arm_of(&self, future: Id) -> Option<Id> {
         let select = self.parent(future)?;

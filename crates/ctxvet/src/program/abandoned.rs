@@ -18,6 +18,8 @@ pub struct Interruption {
     pub future: Id,
     pub effect: Effect,
     pub rival: Rival,
+    /// A callee has returned it as an error.
+    pub(super) is_reported: bool,
     aftermath: Aftermath,
 }
 
@@ -55,6 +57,7 @@ impl Code<'_> {
                         future,
                         effect: effect.clone(),
                         rival,
+                        is_reported: false,
                         aftermath,
                     });
                 }
@@ -78,6 +81,7 @@ impl Code<'_> {
                     future: at,
                     effect,
                     rival: left.rival,
+                    is_reported: left.fails || left.gives == ["false"],
                     aftermath,
                 });
             }
@@ -86,7 +90,7 @@ impl Code<'_> {
     }
 
     /// What runs after the loss, for as long as it matters.
-    fn afterwards(self, loss: &Interruption) -> BTreeSet<Id> {
+    pub(super) fn afterwards(self, loss: &Interruption) -> BTreeSet<Id> {
         let place = loss.effect.place.as_ref();
         let touches = |&id: &Id| {
             place
@@ -162,7 +166,8 @@ impl Code<'_> {
             .place
             .as_ref()
             .map_or("it".into(), |it| format!("`{}`", self.name_of(it)));
-        let sequel = match self.used_again(loss) {
+        let again = self.used_again(loss);
+        let sequel = match again {
             Some(again) => self.link(self.site(again), format!("{name} is used again here")),
             None if self.leaves_to_caller(loss) => self.link(
                 self.site(loss.at),
@@ -177,6 +182,7 @@ impl Code<'_> {
         let mut finding = self.finding(rule, loss.effect.chain[0].node, message, fix);
         finding.chain = self.chain(&loss.effect.chain, cause);
         finding.chain.push(sequel);
+        finding.assumption = self.assumed_of(loss, again);
         Some(finding)
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
-use super::{Code, Program};
+use super::{Code, Program, Site};
 use crate::flow::{Function, Id, Kind, is_among};
 use crate::names::{Index, ItemPath, Nominal, ScopeId, Shape};
 
@@ -13,6 +13,8 @@ const MAX_IMPLEMENTATIONS: usize = 16;
 /// A method of a receiver whose type is unknown is found by name, if so few have that name, or
 /// if all that have it are of one trait.
 const MAX_NAMESAKES: usize = 3;
+/// So many of the calls of a function are kept.
+const MAX_CALL_SITES: usize = 16;
 /// So many crates have methods of these names that the name alone says nothing.
 const COMMON: &str = "recv next send read write lock get set tick wait run call flush close \
     shutdown accept connect start stop join insert remove execute acquire reserve status output \
@@ -91,6 +93,21 @@ impl Directory {
 }
 
 impl Program<'_> {
+    pub(super) fn find_call_sites(&self) -> Vec<Vec<Site>> {
+        let mut sites = vec![Vec::new(); self.functions.len()];
+        let callers = (0..sites.len()).map(|it| self.code(it));
+        for caller in callers.filter(|it| !it.is_test_support()) {
+            for (&call, callees) in &caller.resolved.callees {
+                for &callee in callees {
+                    if sites[callee].len() < MAX_CALL_SITES {
+                        sites[callee].push(caller.site(call));
+                    }
+                }
+            }
+        }
+        sites
+    }
+
     pub(super) fn resolve(&self, number: usize) -> Resolved {
         let function = &self.functions[number];
         let variable_types = vec![Nominal::Unknown; function.body.variables.len()];
@@ -146,6 +163,16 @@ impl<'a> Code<'a> {
             (self.callees(call)).any(|it| is_faulty(it) && it.own_type() == one.own_type())
         };
         self.callees(call).any(|it| it.function.demands_safety) || bodies.all(shares_fault)
+    }
+
+    /// Where this function is called, outside tests.
+    pub fn call_sites(self) -> impl Iterator<Item = Site> {
+        self.program.call_sites[self.number].iter().copied()
+    }
+
+    /// Whether this is a trait's own declaration of a method.
+    pub(super) fn is_in_trait(self) -> bool {
+        matches!(self.function.owner, Some(Shape::Bounded(_)))
     }
 
     pub fn is_resolved(self, id: Id) -> bool {

@@ -87,6 +87,12 @@ impl Code<'_> {
     fn adjustment(self, id: Id) -> Option<Adjustment> {
         let flag = |value: Id| match self.kind(value) {
             Kind::Literal(it) if is_among(it, "true false") => Some((Counted::Flag, it == "true")),
+            // A state such as `Paging`, from which the work returns to `Idle`.
+            Kind::Path(path) if path.segments.len() > 1 => match path.last() {
+                "Idle" => Some((Counted::Flag, false)),
+                it if it.ends_with("ing") || it == "Busy" => Some((Counted::Flag, true)),
+                _ => None,
+            },
             _ => None,
         };
         let step = |within: Id| {
@@ -114,7 +120,7 @@ impl Code<'_> {
                 ("fetch_sub" | "dec" | "decrement" | "dec_by" | "sub" | "sub_assign", _) => {
                     (target, (Counted::Number, false))
                 }
-                ("store" | "swap" | "set" | "replace", &[value, ..])
+                ("store" | "swap" | "set" | "set_if_not_eq" | "replace", &[value, ..])
                 | ("compare_exchange" | "compare_exchange_weak", &[_, value, ..]) => {
                     (target, flag(value)?)
                 }

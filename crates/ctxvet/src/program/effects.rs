@@ -170,6 +170,7 @@ impl Code<'_> {
         let mut effects = Vec::new();
         let own = self.in_frame(frame);
         effects.extend(self.awaited_task(&own));
+        effects.extend(self.unguarded_child(&own));
         for id in own {
             effects.extend(self.pop_effect(id, frame));
             for &future in self.awaited_at(id) {

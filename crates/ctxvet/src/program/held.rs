@@ -90,7 +90,8 @@ impl Code<'_> {
                 && (self.is_resolved(it - 1) || self.callee(it - 1) == "send")
                 && !has_fragment(self.callee(it - 1), "wait sleep lock read get")
         };
-        let second = (self.reach(&start, |it| it <= wait || it >= end).into_iter()).find(works)?;
+        let reached = self.reach(&start, |it| it <= wait || it >= end);
+        let second = self.first_pause(reached.into_iter().filter(works))?;
         Some(Effect {
             what: What::Owes,
             place: effect.place.clone(),
@@ -195,8 +196,8 @@ impl Code<'_> {
             .iter()
             .copied()
             .filter(|&it| it > take && self.suspends(it));
-        let mut waits = later.chain(comes_round.then_some(take)).take(8);
-        waits.find(|&wait| {
+        let waits = later.chain(comes_round.then_some(take)).take(8);
+        self.first_pause(waits.filter(|&wait| {
             let is_needed = |(&var, &gathers): (&Var, &bool)| {
                 let variable = &self.variables[var];
                 let overwritten = Vec::from_iter(self.assigned_to(var).map(|value| value + 1));
@@ -214,6 +215,6 @@ impl Code<'_> {
             };
             let is_given = wait != take && self.subtree(wait).contains(&take);
             is_given || trail.holders.iter().take(8).any(is_needed)
-        })
+        }))
     }
 }

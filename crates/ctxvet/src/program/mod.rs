@@ -6,12 +6,15 @@ mod changes;
 mod effects;
 mod held;
 mod locks;
+mod pauses;
 mod places;
 mod primitives;
 mod processes;
 mod races;
+mod recurrence;
 mod summaries;
 mod tasks;
+mod timers;
 mod types;
 mod usage;
 
@@ -29,6 +32,7 @@ pub use abandoned::Interruption;
 pub use changes::{Adjustment, Counted};
 pub use effects::{Effect, What};
 pub use locks::Lock;
+pub use pauses::Pause;
 pub use places::Place;
 pub use races::{Race, Rival};
 pub use types::{CONTEXT, TOKEN};
@@ -42,6 +46,7 @@ pub struct Program<'a> {
     killing_files: HashSet<ScopeId>,
     // Each of these has an item for every function.
     resolved: Vec<calls::Resolved>,
+    call_sites: Vec<Vec<Site>>,
     summaries: Vec<summaries::Summary>,
     usage: Vec<usage::Usage>,
 }
@@ -78,11 +83,13 @@ impl<'a> Program<'a> {
             by_file,
             killing_files: HashSet::new(),
             resolved: Vec::new(),
+            call_sites: Vec::new(),
             summaries: Vec::new(),
             usage: Vec::new(),
         };
         let numbers = (0..program.functions.len()).into_par_iter();
         program.resolved = numbers.map(|it| program.resolve(it)).collect();
+        program.call_sites = program.find_call_sites();
         program.summarise();
         program.usage = program.find_top_level();
         program.usage = program.find_droppers();

@@ -27,6 +27,34 @@ impl Code<'_> {
         Some(self.variable(origin).and_then(|_| self.place(origin)))
     }
 
+    /// The effect of a frame, given as its nodes, that kills its child only after an await.
+    pub(super) fn unguarded_child(self, frame: &[Id]) -> Option<Effect> {
+        let child_of = |&kill: &Id| {
+            is_among(self.callee(kill), "kill start_kill").then_some(())?;
+            let child = self.variable(*self.children(kill).first()?)?;
+            let made = self.variables[child].source?;
+            let spawn = self.nearby(made).find(|&it| self.callee(it) == "spawn")?;
+            self.origin_of_process(spawn, MAX_FORKS)?;
+            let mut between = frame.iter().filter(|&&it| made < it && it < kill);
+            between.any(|&it| self.suspends(it)).then_some(spawn)
+        };
+        let spawn = frame.iter().find_map(child_of)?;
+        let guards = |code: Code| code.ids().any(|it| code.callee(it) == "kill_on_drop");
+        let mut callees = self
+            .resolved
+            .callees
+            .keys()
+            .flat_map(|&it| self.callees(it));
+        let is_guarded = guards(self)
+            || self.speaks_of(self.root(), "guard")
+            || callees.any(|it| it.summary().kills);
+        (!is_guarded).then(|| Effect {
+            what: What::Process,
+            place: None,
+            chain: vec![self.site(spawn)],
+        })
+    }
+
     /// A wait inside the task that `future` spawns, which a race does not even drop.
     pub fn spawned_process_wait(self, future: Id) -> Option<Effect> {
         let spawn = self

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::abandoned::Abandoned;
-use super::{Adjustment, Code, Effect, Lock, Program, Race, Rival, What};
-use crate::flow::{Id, Kind, Var, has_fragment};
+use super::{Adjustment, Code, Effect, Lock, Pause, Program, Race, Rival, What};
+use crate::flow::{Id, Kind, Var, has_word};
 
 /// Without a cycle of calls, one sweep is enough. Each further one goes once more round a cycle.
 const MAX_SWEEPS: usize = 4;
@@ -19,19 +19,21 @@ pub struct Summary {
     /// The parameters that are futures, and that it races against something.
     pub raced: Vec<(Var, Rival)>,
     pub locks: Vec<Lock>,
+    pub pause: Pause,
     awaits_parameter: bool,
     /// It names a way to kill a process.
-    kills: bool,
+    pub kills: bool,
 }
 
 impl Summary {
-    fn size(&self) -> [usize; 5] {
+    fn size(&self) -> [usize; 6] {
         [
             self.effects.len(),
             self.abandoned.len(),
             self.adjustments.len(),
             self.raced.len(),
             self.locks.len(),
+            self.pause as usize,
         ]
     }
 }
@@ -41,7 +43,7 @@ impl Program<'_> {
         let blank = |number| {
             let code = self.code(number);
             let is_given = |&it: &Id| code.wrappers(it).any(|it| code.parameter_in(it).is_some());
-            let names_kill = |id| has_fragment(code.callee(id), "kill terminate");
+            let names_kill = |id| has_word(code.callee(id), "kill killpg terminate");
             Summary {
                 awaits_parameter: code.function.takes_future()
                     && code
@@ -148,6 +150,9 @@ impl<'a> Code<'a> {
         }
         if self.nodes.len() <= MAX_HELPER_NODES {
             summary.adjustments = self.net_adjustments();
+        }
+        if self.function.gives_future() {
+            summary.pause = self.own_pause();
         }
         if self.makes_future() {
             let blocks = self

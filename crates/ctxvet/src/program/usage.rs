@@ -18,12 +18,16 @@ const ROUTES: &str = "get post put delete patch route endpoint handler debug_han
 #[derive(Clone, Default)]
 pub struct Usage {
     dropper: Option<Dropper>,
+    /// The nearest that drops it in ordinary use.
+    routine: Option<Dropper>,
     /// Something races it or aborts it, if only to shut down.
     is_stoppable: bool,
     /// It is `main`, or only `main` awaits it, at some depth and outside any loop.
     is_top_level: bool,
     /// It has callers, and each runs it in a spawned task or from `main`.
     is_detached: bool,
+    /// A server calls it, or a loop spawns it, at some depth.
+    is_per_client: bool,
 }
 
 /// What can drop a future while the program goes on.
@@ -58,10 +62,13 @@ impl Program<'_> {
             let code = self.code(number);
             usage[number].is_top_level = verdicts[number].unwrap_or(code.function.name == "main");
             usage[number].is_detached = detached[number].unwrap_or(code.function.name == "main");
+            usage[number].is_per_client |= code.is_handler();
             for (&call, callees) in code.resolved.callees.iter().filter(|_| !code.is_test()) {
+                let is_per_client = usage[number].is_per_client || code.is_spawned_for_each(call);
                 let is_once = usage[number].is_top_level && code.is_run_once(call);
                 let is_detached = usage[number].is_detached || code.is_spawned(call, code.root());
                 for &it in callees {
+                    usage[it].is_per_client |= is_per_client;
                     verdicts[it] = Some(is_once && verdicts[it] != Some(false));
                     detached[it] = Some(is_detached && detached[it] != Some(false));
                 }
@@ -76,6 +83,7 @@ impl Program<'_> {
         let seeds: Vec<_> = numbers
             .flat_map_iter(|it| self.code(it).dropped_here())
             .collect();
+        self.spread_routine(&mut usage, &seeds);
         self.spread(&mut usage, seeds.into());
         // The weaker evidence comes second.
         for is_detached in [false, true] {
@@ -87,6 +95,33 @@ impl Program<'_> {
             self.spread(&mut usage, seeds);
         }
         usage
+    }
+
+    fn spread_routine(&self, usage: &mut [Usage], seeds: &[(usize, Option<Dropper>)]) {
+        let known = seeds.iter().filter_map(|it| Some((it.0, it.1?)));
+        let mut pending = VecDeque::from_iter(known.filter(|it| self.is_routine(it.1)));
+        while let Some((number, dropper)) = pending.pop_front() {
+            if usage[number].routine.is_none() {
+                usage[number].routine = Some(dropper);
+                let code = self.code(number);
+                pending.extend(code.awaited_in(code.root()).map(|it| (it, dropper)));
+            }
+        }
+    }
+
+    /// An abort, or a `select!` that runs once and has no timer, may be the end of a service.
+    fn is_routine(&self, dropper: Dropper) -> bool {
+        match dropper {
+            Dropper::Server(_) => true,
+            Dropper::Race(Site { function, node }) => {
+                let code = self.code(function);
+                let is_timer = |&it: &Id| code.as_rival(it) == Some(Rival::Timer);
+                *code.kind(node) != Kind::Select
+                    || code.loop_around(node).is_some()
+                    || code.children(node).iter().any(is_timer)
+            }
+            Dropper::Abort(_) | Dropper::User(_) => false,
+        }
     }
 
     /// Whatever drops a future drops those that it awaits.
@@ -113,32 +148,44 @@ impl Code<'_> {
         self.program.usage[self.number].is_top_level && self.is_run_once(id)
     }
 
+    /// Whether a node runs once for each request or connection, while the program goes on.
+    pub fn is_run_for_each_client(self, id: Id) -> bool {
+        self.program.usage[self.number].is_per_client || self.is_spawned_for_each(id)
+    }
+
+    fn is_spawned_for_each(self, id: Id) -> bool {
+        let mut spawns = self.ancestors(id).filter(|&it| self.is_spawn(it));
+        spawns.any(|it| self.callee(it) == "on_upgrade" || self.loop_around(it).is_some())
+    }
+
     fn is_run_once(self, id: Id) -> bool {
         !self
             .ancestors(id)
             .any(|it| *self.kind(it) == Kind::Loop || self.is_spawn(it))
     }
 
-    /// What can drop the future that is suspended at `wait`, and leave the count behind.
+    /// What can drop the future that is suspended at `wait`, and leave the count behind. With it
+    /// comes what that assumes.
     pub fn dropper_of(
         self,
         wait: Id,
         stake: Stake,
         dropped_parts: &[(Id, Option<Dropper>)],
-    ) -> Option<Link> {
+    ) -> Option<(Link, Option<&'static str>)> {
         let holds =
             |it: &&(Id, _)| self.subtree(it.0).contains(&wait) && !self.is_spawned(wait, it.0);
         let local = dropped_parts.iter().filter(holds).find_map(|it| it.1);
         let is_spawned = self.is_spawned(wait, self.root());
-        let outer = self.program.usage[self.number]
-            .dropper
-            .filter(|_| !is_spawned);
+        let usage = Some(&self.program.usage[self.number]).filter(|_| !is_spawned);
+        let routine = (local.filter(|&it| self.program.is_routine(it)))
+            .or_else(|| usage?.routine.filter(|_| stake > Stake::Own));
+        let dropper = routine.or(local).or_else(|| usage?.dropper)?;
         let is_shared = stake >= Stake::Shared;
         let needed = |site: Site| match self.program.usage[site.function].is_detached {
             true => Stake::Awaited,
             false => Stake::UnderWay,
         };
-        let (site, text) = match local.or(outer)? {
+        let (site, text) = match dropper {
             // State that is only lent from further up most likely goes with the future.
             Dropper::Race(site) if is_shared || self.is_at_or_called_from(site) => (
                 site,
@@ -170,7 +217,15 @@ impl Code<'_> {
                 ),
             ),
         };
-        Some(self.link(site, text))
+        let assumption = match dropper {
+            _ if !is_shared => Some("its owner is used again after the drop"),
+            _ if routine.is_some() => None,
+            // One drop is enough to hang every later call.
+            Dropper::User(_) if stake == Stake::Awaited => None,
+            Dropper::User(_) => Some("some caller drops the future"),
+            _ => Some("the drop is not the end of the whole service"),
+        };
+        Some((self.link(site, text), assumption))
     }
 
     fn is_at_or_called_from(self, site: Site) -> bool {

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "futurelock",
     reports: "an await while a started future, which may hold a lock, is kept and not polled",
     page: "safety/stalled",
-    is_default: false,
+    is_default: true,
     explanation: "
 A future that is polled through `&mut` survives its `select!`. While a handler awaits, it is neither
 polled nor dropped, so it keeps any lock that it holds or is queued for. If the handler needs that
@@ -110,18 +110,19 @@ fn while_not_empty(code: Code, wait: Id) -> Vec<Id> {
 
 fn in_variable(code: Code, root: Var) -> Kept {
     let variable = &code.variables[root];
-    let is_filled = |&call: &Id| is_among(code.callee(call), "push push_back set");
+    // What was awaited has finished, and what is not a future has run.
+    let is_pending = |&it: &Id| {
+        !matches!(code.kind(it), Kind::Await | Kind::Try)
+            && code.callees(it).all(|it| it.function.gives_future())
+    };
+    let is_filled =
+        |&call: &Id| is_among(code.callee(call), "push push_back set") && is_pending(&(call - 1));
     let uses = variable
         .mentions
         .iter()
         .take(16)
         .filter_map(|&it| code.parent(it));
     let parts = variable.source.into_iter().flat_map(|it| code.parts_of(it));
-    // What was awaited has finished, and what is not a future has run.
-    let is_pending = |&it: &Id| {
-        !matches!(code.kind(it), Kind::Await | Kind::Try)
-            && code.callees(it).all(|it| it.function.gives_future())
-    };
     let made = Vec::from_iter(parts.filter(is_pending).chain(uses.filter(is_filled)));
     let mut own_parts = variable
         .mentions

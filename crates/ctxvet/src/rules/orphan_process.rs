@@ -2,14 +2,14 @@
 
 use crate::finding::Finding;
 use crate::flow::{Id, Kind};
-use crate::program::{Code, Race, Rival, What};
+use crate::program::{Code, Effect, Race, Rival, What};
 use crate::rule::Rule;
 
 pub static RULE: Rule = Rule {
     name: "orphan-process",
     reports: "a child process under a timeout or a `select!` that nothing kills",
     page: "stack/processes",
-    is_default: false,
+    is_default: true,
     explanation: "
 Dropping the future of `output`, `status` or `wait` does not end the process. Each call that times
 out leaves one more running.",
@@ -71,9 +71,28 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
                     "set `kill_on_drop(true)` on the command, or kill the child when the wait is given up",
                 );
                 finding.chain = code.chain(&effect.chain, ", and nothing kills the child");
+                finding.assumption = assumed(code, race, &effect);
                 found.push(finding);
             }
         }
+    }
+}
+
+/// The code shows an orphan if it wanted the child's result, and gives up on it.
+fn assumed(code: Code, race: &Race, effect: &Effect) -> Option<&'static str> {
+    let last = *effect.chain.last()?;
+    let wants_output = code.code_at(last).callee(last.node).ends_with("output");
+    let gives_up = |rival: Rival, after| match rival {
+        Rival::Timer => wants_output || code.is_complaint(after),
+        // A terminal sends its interrupt to the child too.
+        Rival::Stop => wants_output && code.speaks_of(race.at, "cancelled"),
+        Rival::Work => false,
+    };
+    match () {
+        _ if effect.chain.len() == MAX_CALLS => Some("this command can outlast the limit"),
+        _ if code.is_meant_to_outlive(race.future) => Some("the child is not meant to run on"),
+        _ if race.rivals.iter().any(|it| gives_up(it.0, &it.1)) => None,
+        _ => Some("the child is not meant to run on"),
     }
 }
 

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "orphan-task",
     reports: "a `JoinHandle` that a timeout or a `select!` drops, with no abort",
     page: "safety/tasks",
-    is_default: false,
+    is_default: true,
     explanation: "
 Dropping a `JoinHandle` detaches its task. So a timeout around one stops the waiting and not the
 work, which goes on holding its connections and making its changes.",
@@ -42,7 +42,6 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
             && !aborts.iter().any(|&it| may_abort(code, it, race.future))
             && !ends_program(code, race)
             && !is_told_to_stop(code, race)
-            && !is_shutting_down(code, race)
             && !ends_by_itself(code, race, chain[chain.len() - 1])
             && !only_watches(code, race, chain[0].node)
             && !code.function.accepts_running_on(race.at)
@@ -65,9 +64,55 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
                 [handle] => vec![code.link(handle, "the task runs on")],
                 _ => code.chain(&chain, " and awaits the handle, and the task runs on"),
             };
+            finding.assumption = assumed(code, race, &chain);
             found.push(finding);
         }
     }
+}
+
+/// The code shows an orphan if it gives up on work that it has just started, leaves one of a pair
+/// of endless tasks behind, or says that it aborts.
+fn assumed(code: Code, race: &Race, chain: &[Site]) -> Option<&'static str> {
+    let on_expiry = || {
+        let timers = race.rivals.iter().filter(|it| it.0 == Rival::Timer);
+        timers.map(|it| &it.1)
+    };
+    if on_expiry().any(|it| code.handler_says(it, "abort")) {
+        return None;
+    }
+    let spawn = chain[0].node;
+    let is_given_up = on_expiry().any(|it| code.is_complaint(it));
+    match () {
+        _ if is_shutting_down(code, race) => Some("the program goes on after this shutdown"),
+        _ if chain.len() > 1 => Some("the task was not spawned to outlive its caller"),
+        _ if !code.is_spawn(spawn) => Some("the task has no end of its own"),
+        _ if is_given_up && is_awaited_at_once(code, spawn, race) => None,
+        _ if on_expiry().next().is_some() => {
+            Some("the limit is meant for the task, and not only for the wait")
+        }
+        _ if !loops(code, spawn) => Some("the task has no end of its own"),
+        _ if !code.is_run_for_each_client(race.at) => Some("the program goes on afterwards"),
+        _ => None,
+    }
+}
+
+/// Whether nothing is awaited between the spawn and the race, so that it is there for the race.
+fn is_awaited_at_once(code: Code, spawn: Id, race: &Race) -> bool {
+    let is_one = code.loop_around(spawn) == code.loop_around(race.at);
+    let between = code.reach(&[spawn], |it| it >= race.at || it < spawn);
+    is_one && !between.into_iter().any(|it| code.suspends(it))
+}
+
+/// Whether a task has a loop that awaits, itself or in a function that it calls.
+fn loops(code: Code, spawn: Id) -> bool {
+    let has_loop = |code: Code, within: Id| {
+        code.nearby(within).any(|it| {
+            let is_inside = |round| code.subtree(within).contains(&round);
+            code.suspends(it) && code.loop_around(it).is_some_and(is_inside)
+        })
+    };
+    let mut callees = code.nearby(spawn).flat_map(|it| code.callees(it));
+    has_loop(code, spawn) || callees.any(|it| has_loop(it, it.root()))
 }
 
 /// Only an `abort` that is plainly of another handle does not count.

@@ -1,7 +1,7 @@
 //! `restarted-timer`.
 
 use crate::finding::Finding;
-use crate::flow::{Aftermath, Id, Kind, has_fragment, is_among};
+use crate::flow::{Aftermath, Id, Kind, has_fragment, has_word, is_among};
 use crate::program::{Code, Place, Race, Rival};
 use crate::rule::Rule;
 
@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "restarted-timer",
     reports: "a deadline or a period that starts again on each turn of a `select!` loop",
     page: "timeouts/index",
-    is_default: false,
+    is_default: true,
     explanation: "
 A `sleep` that is written in a branch is made anew each time the `select!` runs. That is right for
 an idle limit. As a deadline or a period, it never fires while other branches keep winning.",
@@ -44,11 +44,32 @@ const CHORES: &str = "cleanup clean_up evict prune expire sweep purge persist ch
 /// What a branch's names say about how often it wins.
 const TRAFFIC: &str = "stream socket ws_ event frame packet message msg data reader";
 const RARE: &str = "task join cmd command control ctrl config reload trigger wake refresh notif reset setting change signal";
-/// A duration with one of these in it is worked out afresh for each turn.
-const VARYING: &str = "elapsed remaining duration_since until next backoff retry left";
 
 const NO_LIMIT: &str = "it is no limit on the whole wait";
 const NO_FLUSH: &str = "a steady trickle of items keeps the batch waiting";
+
+/// The branch that restarts a timer against its author's intent.
+struct Restart {
+    by: Id,
+    effect: &'static str,
+    assumption: Option<&'static str>,
+}
+
+impl Restart {
+    fn shown(by: Id, effect: &'static str) -> Restart {
+        let assumption = None;
+        Restart {
+            by,
+            effect,
+            assumption,
+        }
+    }
+
+    fn assuming(self, assumption: &'static str, is_shown: bool) -> Restart {
+        let assumption = (!is_shown).then_some(assumption);
+        Restart { assumption, ..self }
+    }
+}
 
 pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
     for race in races {
@@ -56,21 +77,20 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
             continue;
         };
         let restarted = match code.kind(race.at) {
-            Kind::Select => sleep_in(code, race.future, round, 6)
-                .filter(|&it| is_fixed(code, it, round))
-                .and_then(|it| Some((it, restarter(code, race, it, round)?))),
-            _ => misused_timeout(code, race, round).map(|it| (race.at, (race.future, it))),
+            Kind::Select => (code.fresh_timer(race.future, round))
+                .and_then(|it| Some((it, restart(code, race, it, round)?))),
+            _ => misused_timeout(code, race, round)
+                .map(|it| (race.at, Restart::shown(race.future, it))),
         };
-        if let Some((sleep, (restarter, effect))) = restarted {
+        if let Some((sleep, restart)) = restarted {
             let mut finding = code.finding(
                 &RULE,
                 sleep,
-                format!("this timer starts again on each turn of the loop, so {effect}"),
+                format!("this timer starts again on each turn of the loop, so {}", restart.effect),
                 "make it before the loop: pin one `sleep` for a deadline, or use an `interval` for a period",
             );
-            finding
-                .chain
-                .push(code.link(code.site(restarter), "this branch turns the loop"));
+            finding.chain = vec![code.link(code.site(restart.by), "this branch turns the loop")];
+            finding.assumption = restart.assumption;
             found.push(finding);
         }
     }
@@ -92,7 +112,7 @@ fn misused_timeout(code: Code, race: &Race, round: Id) -> Option<&'static str> {
             code.callee(race.future),
             "recv next receive changed read_message read_frame",
         )
-        || !is_constant(code, time, round, 3)
+        || !code.is_constant(time, round)
         || code.speaks_of(time, IDLE)
         || code.nearby(round).any(keeps_time)
         || !code.comes_back(&Aftermath::at(code.after(wait)), race.at)
@@ -149,78 +169,7 @@ fn flushes(code: Code, future: Id, sleep: Id, timer_arm: Id, round: Id) -> bool 
     }
 }
 
-/// The `sleep` that a branch waits for, if it is made inside the loop.
-fn sleep_in(code: Code, future: Id, round: Id, depth: usize) -> Option<Id> {
-    let deeper = |it| sleep_in(code, it, round, depth.checked_sub(1)?);
-    code.parts_of(future)
-        .into_iter()
-        .filter(|it| code.subtree(round).contains(it))
-        .find_map(
-            |part| match (code.kind(part), code.callee(part), code.children(part)) {
-                (Kind::Call(_), "sleep" | "delay_for" | "sleep_until", [_]) => Some(part),
-                (Kind::Call(_), "after" | "new", [_])
-                    if code
-                        .words(part)
-                        .iter()
-                        .any(|it| is_among(it, "Timer Delay")) =>
-                {
-                    Some(part)
-                }
-                (Kind::Call(_), "interval", [_]) => {
-                    Some(part).filter(|&it| code.loop_around(it) == Some(round))
-                }
-                (Kind::Method(_), "tick" | "unwrap", &[inner]) => deeper(inner),
-                (Kind::Variable(var), ..) => deeper(code.variables[*var].source?),
-                (Kind::Async, ..) => {
-                    let waits = code
-                        .in_frame(part)
-                        .into_iter()
-                        .filter(|&it| *code.kind(it) == Kind::Await);
-                    let mut futures = waits
-                        .map(|it| code.children(it)[0])
-                        .filter(|&it| code.callee(it) != "pending");
-                    futures
-                        .next()
-                        .filter(|_| !code.nearby(part).any(|it| *code.kind(it) == Kind::Loop))
-                        .and_then(deeper)
-                }
-                _ => None,
-            },
-        )
-}
-
-/// Whether it sleeps as long on every turn.
-fn is_fixed(code: Code, sleep: Id, round: Id) -> bool {
-    let time = code.children(sleep)[0];
-    let is_relative = (code.callee(sleep) == "sleep_until")
-        == code.nearby(time).any(|it| code.callee(it) == "now");
-    is_relative && is_constant(code, time, round, 3)
-}
-
-fn is_constant(code: Code, value: Id, round: Id, lets: usize) -> bool {
-    let is_assigned = |&mention: &Id| {
-        let assigns =
-            |it: Id| matches!(code.kind(it), Kind::Assign(_)) && code.children(it)[1] == mention;
-        code.subtree(round).contains(&mention) && code.parent(mention).is_some_and(assigns)
-    };
-    !code.speaks_of(value, VARYING)
-        && code.nearby(value).all(|id| match code.kind(id) {
-            &Kind::Variable(var) => {
-                let variable = &code.variables[var];
-                let source = variable.source.filter(|_| code.is_declared_in(var, round));
-                !variable.mentions.iter().take(64).any(is_assigned)
-                    && source.is_none_or(|it| {
-                        lets > 0
-                            && !code.nearby(it).any(|it| code.callee(it) == "now")
-                            && is_constant(code, it, round, lets - 1)
-                    })
-            }
-            _ => !code.is_resolved(id) || has_fragment(code.callee(id), "interval period timeout"),
-        })
-}
-
-/// The branch that restarts the timer against its author's intent, and what follows from that.
-fn restarter(code: Code, race: &Race, sleep: Id, round: Id) -> Option<(Id, &'static str)> {
+fn restart(code: Code, race: &Race, sleep: Id, round: Id) -> Option<Restart> {
     let turns = |future: Id| {
         code.arm_of(future)
             .is_some_and(|arm| code.comes_back(&code.when_chosen(arm), race.at))
@@ -238,7 +187,8 @@ fn restarter(code: Code, race: &Race, sleep: Id, round: Id) -> Option<(Id, &'sta
             .nearby(round)
             .any(|it| code.callee(it) == "tick" && it < code.entry(race.at))
     {
-        return turns(race.future).then_some((race.future, "it ticks at once every time"));
+        return turns(race.future)
+            .then(|| Restart::shown(race.future, "it ticks at once every time"));
     }
     let (arm, is_period) = (code.arm_of(race.future)?, turns(race.future));
     let acts = |id| {
@@ -255,7 +205,7 @@ fn restarter(code: Code, race: &Race, sleep: Id, round: Id) -> Option<(Id, &'sta
         .iter()
         .find(|&&it| flushes(code, it, sleep, arm, round))
     {
-        return Some((source, NO_FLUSH));
+        return Some(Restart::shown(source, NO_FLUSH));
     }
     // Such a timer only wakes the loop, and any other turn does that as well.
     let works_in_branch = code
@@ -270,22 +220,13 @@ fn restarter(code: Code, race: &Race, sleep: Id, round: Id) -> Option<(Id, &'sta
     if is_period && !works_in_branch && !code.nearby(arm).any(acts) {
         return None;
     }
-    let ticks = |&&it: &&Id| {
-        code.callee(it) == "tick"
-            || (!code.has_precondition(race.at)
-                && sleep_in(code, it, round, 6).is_some_and(|other| {
-                    // Of two periods, one never comes. It is reported once.
-                    !is_period
-                        || (is_fixed(code, other, round)
-                            && (is_longer(code, sleep, other) || other < sleep))
-                }))
-    };
-    if let Some(&tick) = turning
+    let by_timer = |&other: &Id| beside_timer(code, race, sleep, other, is_period);
+    if let Some(restart) = turning
         .iter()
-        .find(ticks)
-        .filter(|&&it| !is_longer(code, it, sleep))
+        .filter_map(by_timer)
+        .min_by_key(|it| it.assumption)
     {
-        return Some((tick, "it never fires if the other timer is shorter"));
+        return Some(restart);
     }
     if [sleep, arm, race.future]
         .iter()
@@ -294,23 +235,7 @@ fn restarter(code: Code, race: &Race, sleep: Id, round: Id) -> Option<(Id, &'sta
         return None;
     }
     if is_period {
-        let is_named = code.speaks_of(sleep, PERIOD)
-            || code.speaks_of(arm, "flush heartbeat")
-            || calls_chore(code, arm);
-        let is_steady = |&&it: &&Id| {
-            let is_source = code
-                .parts_of(it)
-                .iter()
-                .any(|&it| has_fragment(code.callee(it), "recv next read accept receive"));
-            is_source
-                && !is_rare(code, it)
-                && (is_named || code.speaks_of(it, TRAFFIC))
-                && !does_the_same(code, it, arm)
-        };
-        return Some((
-            *turning.iter().find(is_steady)?,
-            "steady traffic keeps its work from ever running",
-        ));
+        return starved_period(code, sleep, arm, &turning);
     }
     let is_total = code.speaks_of(sleep, TOTAL)
         || code
@@ -324,7 +249,66 @@ fn restarter(code: Code, race: &Race, sleep: Id, round: Id) -> Option<(Id, &'sta
                 .any(|it| leaves_on_a_test(code, it)));
     let restarts =
         |&&future: &&Id| is_total || code.arm_of(future).is_some_and(|it| gives_answer(code, it));
-    Some((*turning.iter().find(restarts)?, NO_LIMIT))
+    Some(Restart::shown(*turning.iter().find(restarts)?, NO_LIMIT))
+}
+
+/// The restart by another branch, if that is a timer and may be the shorter one.
+fn beside_timer(code: Code, race: &Race, sleep: Id, other: Id, is_period: bool) -> Option<Restart> {
+    let round = code.loop_around(race.at)?;
+    let is_conditional = |it| code.conditional.contains(&it);
+    let fresh = code.fresh_timer(other, round);
+    let timer = match code.timer_made_in(other, round) {
+        None if code.callee(other) == "tick" => other,
+        Some(it) if !is_conditional(other) && (fresh.is_some() || !is_period) => it,
+        _ => return None,
+    };
+    let is_shown = match code.milliseconds(timer).zip(code.milliseconds(sleep)) {
+        Some((others, own)) if others > own => return None,
+        Some(_) => !is_conditional(other),
+        // Of two periods that both start again, one never comes. It is reported once.
+        None if is_period && fresh.is_some() && timer > sleep => return None,
+        None => {
+            (!is_period || fresh.is_some())
+                && !is_conditional(race.future)
+                && !is_conditional(other)
+        }
+    };
+    let restart = Restart::shown(other, "it never fires if the other timer is shorter");
+    Some(restart.assuming("the other timer is the shorter one", is_shown))
+}
+
+/// The restart of a period by a branch that takes traffic.
+fn starved_period(code: Code, sleep: Id, arm: Id, turning: &[Id]) -> Option<Restart> {
+    let is_due = code.speaks_of(arm, "flush heartbeat") || calls_chore(code, arm);
+    let is_named = is_due || code.speaks_of(sleep, PERIOD);
+    let is_steady = |&&it: &&Id| {
+        let takes = |&it: &Id| has_fragment(code.callee(it), "recv next read accept receive");
+        code.parts_of(it).iter().any(takes)
+            && !is_rare(code, it)
+            && (is_named || code.speaks_of(it, TRAFFIC))
+            && !does_the_same(code, it, arm)
+    };
+    let source = *turning.iter().find(is_steady)?;
+    let works = code
+        .nearby(arm)
+        .any(|it| code.suspends(it) || code.is_resolved(it));
+    let is_shown = (is_due || (is_named && works && code.speaks_of(source, TRAFFIC)))
+        && !code.speaks_of(sleep, "poll")
+        && !keeps_alive(code, source, arm);
+    let restart = Restart::shown(source, "steady traffic keeps its work from ever running");
+    Some(restart.assuming("its work is due however busy the loop is", is_shown))
+}
+
+/// Whether the timer's handler sends to where the handler of `future` does, and so fills a silence.
+fn keeps_alive(code: Code, future: Id, timer_arm: Id) -> bool {
+    let sinks = |arm| {
+        let sends = code
+            .nearby(arm)
+            .filter(move |&it| has_word(code.callee(it), "send write"));
+        sends.filter_map(move |it| code.place(*code.children(it).first()?))
+    };
+    let own = Vec::from_iter(code.arm_of(future).into_iter().flat_map(sinks).take(8));
+    sinks(timer_arm).any(|it| own.contains(&it))
 }
 
 /// Goes by the names in a branch's future and in its pattern.
@@ -348,30 +332,6 @@ fn does_the_same(code: Code, future: Id, timer_arm: Id) -> bool {
     };
     let own: Vec<_> = code.arm_of(future).into_iter().flat_map(calls).collect();
     calls(timer_arm).next().is_some() && calls(timer_arm).all(|it| own.contains(&it))
-}
-
-/// Whether both times are written as numbers, and the tick's is the longer.
-fn is_longer(code: Code, tick: Id, sleep: Id) -> bool {
-    let period = code
-        .variable(code.children(tick).first().copied().unwrap_or(tick))
-        .and_then(|it| code.variables[it].source);
-    matches!((milliseconds(code, period.unwrap_or(tick)), milliseconds(code, sleep)), (Some(tick), Some(sleep)) if tick > sleep)
-}
-
-fn milliseconds(code: Code, within: Id) -> Option<u64> {
-    let call = code
-        .nearby(within)
-        .find(|&it| is_among(code.callee(it), "from_secs from_millis"))?;
-    let number: u64 = code
-        .words(*code.children(call).first()?)
-        .first()?
-        .parse()
-        .ok()?;
-    number.checked_mul(if code.callee(call) == "from_secs" {
-        1000
-    } else {
-        1
-    })
 }
 
 fn leaves_on_a_test(code: Code, arm: Id) -> bool {

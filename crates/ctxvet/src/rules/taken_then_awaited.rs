@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "taken-then-awaited",
     reports: "a raced future that takes an item and then awaits",
     page: "safety/messages",
-    is_default: false,
+    is_default: true,
     explanation: "
 `recv` is cancel-safe, but a future that goes on to await something else is not. If it is dropped
 at that second await, the item has left the channel and has reached nobody. A tick, and the news

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     name: "unguarded-count",
     reports: "a count, flag or entry that is undone after an await, with no guard",
     page: "pipes/drop",
-    is_default: false,
+    is_default: true,
     explanation: "
 A dropped future runs no more of its code. If it raised a gauge, set a flag or made an entry, the
 line that undoes that is never reached. Only a destructor runs in every case.",
@@ -48,6 +48,8 @@ const UNDER_WAY: &str = "flight pending active running progress waiter waiting b
     reserved reservation responder callback awaiting downloading uploading starting";
 /// So does a number with such a name.
 const LEVELS: &str = "queue open using concurren";
+/// A number with such a name measures what is stored.
+const SIZES: &str = "size bytes memory";
 
 pub fn check(code: Code, found: &mut Vec<Finding>) {
     if !code.ids().any(|it| code.suspends(it)) {
@@ -80,7 +82,8 @@ pub fn check(code: Code, found: &mut Vec<Finding>) {
         let is_reminder = raised.counted == Counted::Flag && is_plain && !is_shared;
         let is_under_way = has_fragment(code.callee(*raise), "swap compare_exchange")
             || has_fragment(&name, UNDER_WAY)
-            || marks_work(code, *raise);
+            || marks_work(code, *raise)
+            || (raised.counted == Counted::Flag && is_claim(code, raised, *raise));
         let is_level = raised.counted == Counted::Number && has_fragment(&name, LEVELS);
         let stake = || match () {
             _ if !is_shared => Stake::Own,
@@ -97,7 +100,7 @@ pub fn check(code: Code, found: &mut Vec<Finding>) {
             && !is_lasting(code, raised, *raise, wait, undo)
             && !is_rolled_back(code, raised, *raise, &undoings)
             && !is_undone_by_owner(code, raised)
-            && let Some(dropper) =
+            && let Some((dropper, assumption)) =
                 code.dropper_of(wait, stake(), dropped.get_or_init(|| code.dropped_parts()))
         {
             let state = match raised.counted {
@@ -116,6 +119,8 @@ pub fn check(code: Code, found: &mut Vec<Finding>) {
                 code.link(code.site(wait), "it may be suspended here"),
                 code.link(code.site(undo), "so this is never reached"),
             ];
+            finding.assumption = (assumption.or(code.pause_at(wait).assumption()))
+                .or_else(|| harm_assumed(code, raised, *raise));
             found.push(finding);
         }
     }
@@ -144,10 +149,50 @@ fn wait_between(code: Code, raise: Id, undo: Id, undoings: &[Id]) -> Option<Id> 
             .iter()
             .all(|&it| !code.callee(it).is_empty() && code.place(it).is_some())
     };
-    between
-        .filter(|&it| !is_lock(it))
-        .take(8)
-        .find(|&it| code.reach(&[it], |it| it <= raise).contains(&undo))
+    let on_the_way = (between.filter(|&it| !is_lock(it)).take(16))
+        .filter(|&it| code.reach(&[it], |it| it <= raise).contains(&undo));
+    code.first_pause(on_the_way)
+}
+
+/// A count of work is wrong for good, and a claim shuts out later calls. Other state may be put
+/// right by a reply, an eviction or the next call.
+fn harm_assumed(code: Code, raised: &Adjustment, raise: Id) -> Option<&'static str> {
+    let is_lasting = match raised.counted {
+        Counted::Number => !has_fragment(&code.counter_name(raised), SIZES),
+        // Whoever finds a shared future drives it on, and then removes it.
+        _ if code
+            .nearby(code.root())
+            .any(|it| code.callee(it) == "shared") =>
+        {
+            false
+        }
+        _ => is_claim(code, raised, raise),
+    };
+    (!is_lasting).then_some("nothing else undoes it, and that does harm")
+}
+
+/// Whether the function takes another way when it finds the flag or the entry there already.
+fn is_claim(code: Code, raised: &Adjustment, raise: Id) -> bool {
+    let name = code.counter_name(raised);
+    let is_tested = |id: Id| {
+        let mut around = code.ancestors(id).take(4);
+        around.any(|it| *code.kind(it) == Kind::Choice && id <= code.children(it)[0])
+    };
+    let looks = |id: Id| match (code.kind(id), code.children(id)) {
+        (Kind::Method(method), &[it, ..]) if is_among(method, "contains contains_key get load") => {
+            Some(it)
+        }
+        (Kind::Field(_) | Kind::Variable(_), _) if raised.counted == Counted::Flag => Some(id),
+        _ => None,
+    };
+    let tests_it = |id: Id| {
+        let place = looks(id).and_then(|it| code.place(it));
+        place.is_some_and(|it| code.name_of(&it) == name) && is_tested(id)
+    };
+    has_fragment(code.callee(raise), "swap compare_exchange")
+        || is_tested(raise)
+        || is_waited_for(code, raised)
+        || (0..code.entry(raise)).rev().take(MAX_STEPS).any(tests_it)
 }
 
 /// Whether an entry, by whatever name, is a claim that is tested or a place for one reply.
@@ -183,7 +228,7 @@ fn is_lasting(code: Code, raised: &Adjustment, raise: Id, wait: Id, undo: Id) ->
     let name = code.counter_name(raised);
     match raised.counted {
         Counted::Flag => code.is_main_loop() && name.ends_with("running") && is_in_later_loop(wait),
-        Counted::Number => has_fragment(&name, "size bytes memory") && is_in_later_loop(undo),
+        Counted::Number => has_fragment(&name, SIZES) && is_in_later_loop(undo),
         Counted::Entry => false,
     }
 }
