@@ -104,15 +104,15 @@ fn under_a_caller_that_cancels_the_safety_starters_are_flagged_and_their_solutio
     for (name, rule, caller) in CANCELLED {
         let reported = |text: &str| {
             let findings = Project::with([("a.rs", format!("{text}\n{caller}"))]).findings(&[]);
-            Vec::from_iter(findings.into_iter().map(|it| it.rule))
+            Vec::from_iter(findings.into_iter().map(|it| (it.rule, it.assumed)))
         };
         let solution =
             fs::read_to_string(in_course(&format!("solutions/safety/{name}.rs"))).unwrap();
         assert_eq!(
             reported(&starters[&format!("safety/{name}")]),
-            [rule],
+            [(rule.to_owned(), None)],
             "{name}"
         );
-        assert_eq!(reported(&solution), [""; 0], "{name}");
+        assert_eq!(reported(&solution), [], "{name}");
     }
 }

@@ -36,6 +36,7 @@ impl Body {
             };
             let is_first = self.children(receiver).first() == Some(&value);
             failure = match (self.kind(receiver), self.callee(receiver), failure) {
+                (Kind::Try, _, "Ok" | "Some") => break,
                 (Kind::Try, ..) => return returned,
                 (Kind::Choice, ..) => return Aftermath::at(self.arms_for(receiver, failure, None)),
                 (Kind::Bind, ..) if let Some(mention) = self.first_test_of(receiver) => {

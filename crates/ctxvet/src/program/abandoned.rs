@@ -30,6 +30,8 @@ pub struct Abandoned {
     rival: Rival,
     /// It then returns an `Err`.
     fails: bool,
+    /// It, or a callee, then returns an `Err` or `false`.
+    is_reported: bool,
     /// The variants that it then returns, if they are always the same.
     gives: Vec<String>,
 }
@@ -48,9 +50,12 @@ impl Code<'_> {
                 .into_iter()
                 .filter(|it| it.what.loses_data())
             {
-                // A `select!` that goes on after a signal to stop is winding down.
-                let goes_on =
-                    |it: &&(Rival, _)| it.0 != Rival::Stop || *self.kind(at) != Kind::Select;
+                // A `select!` that is left after a signal to stop is winding down.
+                let goes_on = |it: &&(Rival, _)| {
+                    it.0 != Rival::Stop
+                        || *self.kind(at) != Kind::Select
+                        || (effect.what == What::HalfRead && self.comes_back(&it.1, at))
+                };
                 for (rival, aftermath) in rivals.iter().filter(goes_on).cloned() {
                     all.push(Interruption {
                         at,
@@ -81,7 +86,7 @@ impl Code<'_> {
                     future: at,
                     effect,
                     rival: left.rival,
-                    is_reported: left.fails || left.gives == ["false"],
+                    is_reported: left.is_reported,
                     aftermath,
                 });
             }
@@ -90,7 +95,15 @@ impl Code<'_> {
     }
 
     /// What runs after the loss, for as long as it matters.
-    pub(super) fn afterwards(self, loss: &Interruption) -> BTreeSet<Id> {
+    fn afterwards(self, loss: &Interruption) -> BTreeSet<Id> {
+        self.afterwards_until(loss, |_| false)
+    }
+
+    pub(super) fn afterwards_until(
+        self,
+        loss: &Interruption,
+        is_barrier: impl Fn(Id) -> bool,
+    ) -> BTreeSet<Id> {
         let place = loss.effect.place.as_ref();
         let touches = |&id: &Id| {
             place
@@ -100,6 +113,7 @@ impl Code<'_> {
         let holder = self.holder(loss.future).map(|it| it.0);
         self.reach(&loss.aftermath.starts, |id| {
             match (self.kind(id), self.children(id)) {
+                _ if is_barrier(id) => true,
                 // A future that is kept in a variable may be resumed.
                 (Kind::Variable(var), _) => Some(*var) == holder,
                 (Kind::Bind, _) => {
@@ -136,6 +150,8 @@ impl Code<'_> {
                     !matches!(self.kind(it), Kind::Select | Kind::Await | Kind::Break(_))
                 })
                 .take(20)
+                // A precondition only switches a branch off.
+                .filter(move |&test| self.ancestors(test).any(|around| around == it))
         };
         matches!(self.kind(value), Kind::Literal(it) if it == "true" || it == "false")
             && self
@@ -206,11 +222,14 @@ impl Code<'_> {
             && self.returns_after(loss) == Some(false)
     }
 
+    /// The `let` of the lost future, if it has one.
+    pub(super) fn made_at(self, loss: &Interruption) -> Option<Id> {
+        self.variables[self.holder(loss.future)?.0].declared
+    }
+
     /// Where the same stream or channel is next used in the same direction.
     fn used_again(self, loss: &Interruption) -> Option<Id> {
-        let made = self
-            .holder(loss.future)
-            .and_then(|it| self.variables[it.0].declared);
+        let made = self.made_at(loss);
         let is_same = |other: &Effect| match (&loss.effect.place, &other.place) {
             // An item that is lost once, on the way out of a loop, was given up with the loop.
             _ if matches!(loss.effect.what, What::Holds | What::Owes | What::Declared) => false,
@@ -260,8 +279,10 @@ impl Code<'_> {
                     && loss.effect.what == What::Holds
             };
             if let Some(fails) = self.returns_after(&loss).filter(|it| !gives_up(it)) {
+                let gives = self.result_after(&loss);
                 all.push(Abandoned {
-                    gives: self.result_after(&loss),
+                    is_reported: loss.is_reported || fails || gives == ["false"],
+                    gives,
                     effect: loss.effect,
                     rival: loss.rival,
                     fails,

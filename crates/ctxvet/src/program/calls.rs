@@ -179,13 +179,8 @@ impl<'a> Code<'a> {
         self.resolved.callees.contains_key(&id)
     }
 
-    /// The `Drop` of the type that this is a method of.
-    pub fn destructor(self) -> Option<Code<'a>> {
-        let found = self
-            .program
-            .directory
-            .of_type
-            .get(&(self.own_type(), "drop".into()))?;
+    pub fn destructor_of(self, ty: Nominal) -> Option<Code<'a>> {
+        let found = self.program.directory.of_type.get(&(ty, "drop".into()))?;
         Some(self.program.code(found[0]))
     }
 

@@ -220,6 +220,13 @@ impl Code<'_> {
     /// What a helper leaves adjusted when it returns.
     pub(super) fn net_adjustments(self) -> Vec<Adjustment> {
         let mut all = Vec::new();
+        // It hands its caller a guard.
+        if self
+            .destructor_of(self.nominal(&self.function.returns))
+            .is_some()
+        {
+            return all;
+        }
         for adjustment in self
             .in_frame(self.root())
             .into_iter()

@@ -195,7 +195,8 @@ impl Code<'_> {
         if !self.surely_runs(call, |it| {
             it.own_effects().iter().any(|it| !it.what.is_harmless())
         }) {
-            effects.retain(|it| it.what.is_harmless());
+            // A loop that reads through a trait is written for every transport.
+            effects.retain(|it| it.what.is_harmless() || it.what == What::HalfRead);
         }
         if !self.is_resolved(call)
             && let Some((what, place)) = self.primitive(call)

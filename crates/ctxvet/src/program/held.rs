@@ -91,7 +91,7 @@ impl Code<'_> {
                 && !has_fragment(self.callee(it - 1), "wait sleep lock read get")
         };
         let reached = self.reach(&start, |it| it <= wait || it >= end);
-        let second = self.first_pause(reached.into_iter().filter(works))?;
+        let second = self.longest_pause(reached.into_iter().filter(works))?;
         Some(Effect {
             what: What::Owes,
             place: effect.place.clone(),
@@ -195,9 +195,11 @@ impl Code<'_> {
         let later = reached
             .iter()
             .copied()
-            .filter(|&it| it > take && self.suspends(it));
+            .filter(|&it| it > take && self.suspends(it))
+            // To answer a ping is to hold nothing that anyone waits for.
+            .filter(|&it| *self.kind(it) == Kind::Select || !self.speaks_of(it, "pong"));
         let waits = later.chain(comes_round.then_some(take)).take(8);
-        self.first_pause(waits.filter(|&wait| {
+        self.longest_pause(waits.filter(|&wait| {
             let is_needed = |(&var, &gathers): (&Var, &bool)| {
                 let variable = &self.variables[var];
                 let overwritten = Vec::from_iter(self.assigned_to(var).map(|value| value + 1));

@@ -18,7 +18,7 @@ mod timers;
 mod types;
 mod usage;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Deref;
 
 use rayon::prelude::*;
@@ -43,7 +43,6 @@ pub struct Program<'a> {
     functions: Vec<Function>,
     by_file: HashMap<ScopeId, Vec<usize>>,
     directory: calls::Directory,
-    killing_files: HashSet<ScopeId>,
     // Each of these has an item for every function.
     resolved: Vec<calls::Resolved>,
     call_sites: Vec<Vec<Site>>,
@@ -81,7 +80,6 @@ impl<'a> Program<'a> {
             directory: calls::Directory::of(index, &functions),
             functions,
             by_file,
-            killing_files: HashSet::new(),
             resolved: Vec::new(),
             call_sites: Vec::new(),
             summaries: Vec::new(),

@@ -15,13 +15,19 @@ pub enum Pause {
     Never,
     /// Only while another task holds a lock.
     OnLock,
-    /// On input or output, a channel, a timer, or a future from elsewhere.
+    /// On a future that was made elsewhere, and may have finished by now.
+    Unknown,
+    /// On input or output, a channel, a timer, or another crate's function.
     Long,
 }
 
 impl Pause {
-    pub fn assumption(self) -> Option<&'static str> {
-        (self < Pause::Long).then_some("another task holds the lock just then")
+    /// What a finding takes on trust if it needs at least the pause `wanted`.
+    pub fn assumption(self, wanted: Pause) -> Option<&'static str> {
+        (self < wanted).then_some(match self {
+            Pause::OnLock => "another task holds the lock just then",
+            _ => "the awaited future is not ready yet",
+        })
     }
 }
 
@@ -41,17 +47,17 @@ impl Code<'_> {
         longest(self.awaited_at(id).iter().map(|&it| self.pause_of(it)))
     }
 
-    /// The first of these nodes that pauses for long, or else the first that pauses at all.
-    pub fn first_pause(self, waits: impl Iterator<Item = Id>) -> Option<Id> {
-        let mut on_lock = None;
+    /// The first of these nodes that has the longest pause, if any has one.
+    pub fn longest_pause(self, waits: impl Iterator<Item = Id>) -> Option<Id> {
+        let mut best = (Pause::Never, None);
         for wait in waits {
             match self.pause_at(wait) {
                 Pause::Long => return Some(wait),
-                Pause::OnLock => on_lock = on_lock.or(Some(wait)),
-                Pause::Never => {}
+                pause if pause > best.0 => best = (pause, Some(wait)),
+                _ => {}
             }
         }
-        on_lock
+        best.1
     }
 
     /// That of the future which this function gives.
@@ -68,17 +74,24 @@ impl Code<'_> {
 
     fn pause_of(self, future: Id) -> Pause {
         // Code from elsewhere may implement a trait.
-        let of_callee = |it: Code| match it.function.gives_future() && !it.is_in_trait() {
+        let of_callee = |it: Code| match it.function.gives_future() {
+            true if it.is_in_trait() => Pause::Long,
             true => it.summary().pause,
-            false => Pause::Long,
+            false => Pause::Unknown,
         };
         let of_part = |part: Id| match (self.kind(part), self.children(part)) {
             (Kind::Async, _) => self.pause_in(part),
             _ if self.is_resolved(part) => longest(self.callees(part).map(of_callee)),
             (Kind::Method(name), [_]) if is_among(name, LOCKS) => Pause::OnLock,
             (Kind::Method(name), _) if is_among(name, MAP_LOCKS) => Pause::OnLock,
-            _ => Pause::Long,
+            (Kind::Method(name), _) if is_among(name, "unwrap expect clone") => Pause::Unknown,
+            (Kind::Method(_) | Kind::Call(_), _) => Pause::Long,
+            _ => Pause::Unknown,
         };
+        // `parts_of` looks through `run`, as in `ctx.run(future)`, but it is seldom only a wrapper.
+        if self.callee(future) == "run" && !self.is_resolved(future) {
+            return Pause::Long;
+        }
         longest(self.parts_of(future).into_iter().map(of_part))
     }
 }

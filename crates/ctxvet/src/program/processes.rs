@@ -2,7 +2,7 @@
 
 use super::places::Place;
 use super::{Code, Effect, Race, Rival, What};
-use crate::flow::{Aftermath, Id, Kind, has_fragment, is_among};
+use crate::flow::{Aftermath, Id, Kind, MAX_STEPS, has_fragment, has_word, is_among};
 
 const WAITS: &str = "output status wait wait_with_output";
 /// How many `let`s, blocks and arms are followed back from a child to its command.
@@ -23,7 +23,7 @@ impl Code<'_> {
     pub(super) fn owner_of_process(self, process: Id) -> Option<Option<Place>> {
         let origin = self
             .origin_of_process(process, MAX_FORKS)
-            .filter(|_| !self.kills())?;
+            .filter(|_| !self.kills(process))?;
         Some(self.variable(origin).and_then(|_| self.place(origin)))
     }
 
@@ -39,20 +39,22 @@ impl Code<'_> {
             between.any(|&it| self.suspends(it)).then_some(spawn)
         };
         let spawn = frame.iter().find_map(child_of)?;
-        let guards = |code: Code| code.ids().any(|it| code.callee(it) == "kill_on_drop");
-        let mut callees = self
-            .resolved
-            .callees
-            .keys()
-            .flat_map(|&it| self.callees(it));
-        let is_guarded = guards(self)
-            || self.speaks_of(self.root(), "guard")
-            || callees.any(|it| it.summary().kills);
+        let is_guarded = self.speaks_of(self.root(), "kill_on_drop guard") || self.callee_kills();
         (!is_guarded).then(|| Effect {
             what: What::Process,
             place: None,
             chain: vec![self.site(spawn)],
         })
+    }
+
+    /// Whether the effect is that of a child whose kill is part of the dropped future.
+    pub fn is_killed_late(self, effect: &Effect) -> bool {
+        (effect.chain.last()).is_some_and(|&it| self.code_at(it).callee(it.node) == "spawn")
+    }
+
+    /// Whether this function may kill the child after it has dropped the future.
+    pub fn may_kill(self, race: Id, effect: &Effect) -> bool {
+        self.kills_itself(race) || (self.callee_kills() && !self.is_killed_late(effect))
     }
 
     /// A wait inside the task that `future` spawns, which a race does not even drop.
@@ -104,11 +106,51 @@ impl Code<'_> {
         None
     }
 
-    /// Whether any function in this file can kill a process.
-    pub fn file_kills(self) -> bool {
-        self.program
-            .killing_files
-            .contains(&self.function.home.file_top())
+    /// The name of the program that a call waits for, if it is written out.
+    pub fn program_name(&self, wait: Id) -> Option<&str> {
+        let command = self.origin_of_process(*self.children(wait).first()?, MAX_FORKS)?;
+        match self.kind(*self.children(command).first()?) {
+            Kind::Literal(name) => name.rsplit('/').next(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_kill(self, call: Id) -> bool {
+        has_word(self.callee(call), "kill killpg terminate")
+    }
+
+    /// Whether this function can kill a process once it has got to `wait`.
+    fn kills_itself(self, wait: Id) -> bool {
+        let is_past = |kill: Id| {
+            is_among(self.callee(kill), "kill start_kill")
+                && kill < self.entry(wait)
+                && self.loop_around(kill).is_none()
+                && self.subtree(self.frame(kill)).contains(&wait)
+        };
+        self.summary().kills
+            && self
+                .nearby(self.root())
+                .chain(wait..self.root())
+                .take(2 * MAX_STEPS)
+                .any(|it| self.is_kill(it) && !is_past(it))
+    }
+
+    fn callee_kills(self) -> bool {
+        let mut callees = self
+            .resolved
+            .callees
+            .keys()
+            .flat_map(|&it| self.callees(it));
+        callees.any(|it| it.summary().kills)
+    }
+
+    fn kills(self, wait: Id) -> bool {
+        self.kills_itself(wait) || self.callee_kills()
+    }
+
+    /// Whether a caller, which brings the command or the child, may see to its end.
+    pub fn caller_kills(self) -> bool {
+        self.call_sites().any(|it| self.code_at(it).kills(it.node))
     }
 
     /// The call that makes the command, or the parameter that brings it.
@@ -130,6 +172,14 @@ impl Code<'_> {
                 self.origin_of_process(inner, forks)
             }
             (Kind::Block | Kind::Arm(_), &[.., inner]) => self.origin_of_process(inner, forks),
+            (Kind::Loop, _) => {
+                let is_result = |&it: &Id| self.receiver_of(it) == self.receiver_of(id);
+                let breaks = self
+                    .nearby(id)
+                    .filter(|&it| matches!(self.kind(it), Kind::Break(_)));
+                let mut values = breaks.filter_map(|it| self.children(it).first().copied());
+                further(&values.find(is_result)?)
+            }
             (Kind::Choice, [_, arms @ ..]) => arms.iter().take(2).find_map(further),
             _ => None,
         }

@@ -73,9 +73,29 @@ impl Code<'_> {
         match () {
             _ if *self.kind(future) == Kind::Other || self.callee(future) == "pending" => None,
             _ if parts.iter().any(is_timer) => Some(Rival::Timer),
+            _ if self.is_handled_in_passing(future) => Some(Rival::Work),
             _ if names_stop(future) || parts.iter().any(|&it| names_stop(it)) => Some(Rival::Stop),
             _ => Some(Rival::Work),
         }
+    }
+
+    /// Whether a branch takes a message and its handler has no way to stop, whatever it is called.
+    fn is_handled_in_passing(self, future: Id) -> bool {
+        let may_stop = |id| {
+            matches!(
+                self.kind(id),
+                Kind::Break(_) | Kind::Return | Kind::Halt | Kind::Assign(_)
+            )
+        };
+        let is_branch = self
+            .parent(future)
+            .is_some_and(|it| *self.kind(it) == Kind::Select);
+        let handles =
+            |arm: Id| !self.bound_at(self.entry(arm)).is_empty() && !self.nearby(arm).any(may_stop);
+        is_branch
+            && is_among(self.callee(future), "recv next")
+            && self.loop_around(future).is_some()
+            && self.arm_of(future).is_some_and(handles)
     }
 
     /// The variable that holds this future, and whether the future is only borrowed from it.

@@ -1,42 +1,86 @@
 //! Whether the code shows that a stream is used as before, after a future was dropped on it.
 
-use super::{Code, Interruption, Rival, What};
-use crate::flow::{Id, Kind};
+use super::{Code, Interruption, Pause, Rival, What};
+use crate::flow::{Change, Id, Kind};
 
 /// A timeout of at most this many milliseconds only polls, so it expires in ordinary use.
 const POLL: u64 = 1000;
+/// How many of the tests that can leave a loop are looked at.
+const MAX_TESTS: usize = 64;
 
 impl Code<'_> {
     /// What the finding of a loss takes on trust. `again` is the next use in this function.
     pub(super) fn assumed_of(self, loss: &Interruption, again: Option<Id>) -> Option<&'static str> {
         let last = *loss.effect.chain.last()?;
         let inner = self.code_at(last);
+        let holds_item = matches!(loss.effect.what, What::Holds | What::Owes);
+        let wanted = if holds_item {
+            Pause::Long
+        } else {
+            Pause::Unknown
+        };
         if inner.suspends(last.node)
-            && let Some(assumption) = inner.pause_at(last.node).assumption()
+            && let Some(assumption) = inner.pause_at(last.node).assumption(wanted)
         {
             return Some(assumption);
         }
         let is_select = *self.kind(loss.at) == Kind::Select;
-        let holds_item = matches!(loss.effect.what, What::Holds | What::Owes);
         match again {
             _ if loss.rival == Rival::Stop => Some("the work goes on after it is told to stop"),
             _ if loss.is_reported => Some("the caller goes on after this very error"),
             _ if holds_item && !is_select && loss.rival == Rival::Timer && !self.polls(loss.at) => {
                 Some("the timeout is not meant to give the item up")
             }
-            Some(_) if self.afterwards(loss).contains(&loss.at) => None,
-            Some(_) => Some("the later use is more than a goodbye"),
+            Some(_) if self.surely_repeats(loss) => None,
+            Some(_) => Some("the later use is reached, and is more than a goodbye"),
             None if self.polls(loss.at) || self.is_called_in_loop_on(loss) => None,
             None if is_select && loss.rival == Rival::Work && !holds_item => None,
             None => Some("the caller calls it again"),
         }
     }
 
-    fn polls(self, timeout: Id) -> bool {
-        let (Kind::Call(_), &[time, _]) = (self.kind(timeout), self.children(timeout)) else {
+    /// Whether the race is run again, on a path where no test of its outcome may leave the loop.
+    fn surely_repeats(self, loss: &Interruption) -> bool {
+        let Some(round) = self.loop_around(loss.at) else {
             return false;
         };
-        self.milliseconds(time).is_some_and(|it| it <= POLL)
+        let leaves = |id| matches!(self.kind(id), Kind::Break(_) | Kind::Return);
+        let exit_tests = Vec::from_iter(
+            (self.nearby(round))
+                .filter(|&it| *self.kind(it) == Kind::Choice && self.nearby(it).any(leaves))
+                .map(|it| self.children(it)[0])
+                .filter(|&it| *self.kind(it) != Kind::Select)
+                .take(MAX_TESTS),
+        );
+        // What another branch of a `select!` brings is tested for its own sake.
+        let outcome = (loss.rival == Rival::Timer).then_some(loss.at);
+        let tests_outcome =
+            |id| exit_tests.contains(&id) && outcome.is_some_and(|it| self.depends_on(id, it, 3));
+        let sets_exit_flag = |id| match (self.kind(id), self.children(id)) {
+            (Kind::Assign(Change::Set), &[value, flag]) if !self.variants_of(value).is_empty() => {
+                let is_flag = |it| self.kind(it) == self.kind(flag);
+                matches!(self.kind(flag), Kind::Variable(_) | Kind::Field(_))
+                    && id > loss.at
+                    && exit_tests
+                        .iter()
+                        .any(|&it| self.subtree(it).take(4).any(is_flag))
+            }
+            _ => false,
+        };
+        let reached = self.afterwards_until(loss, |it| tests_outcome(it) || sets_exit_flag(it));
+        reached.contains(&self.made_at(loss).unwrap_or(loss.at))
+    }
+
+    /// Whether a value is worked out from that of `origin`.
+    fn depends_on(self, value: Id, origin: Id, lets: usize) -> bool {
+        let variables = self.nearby(value).filter_map(|it| self.variable(it));
+        let mut sources = variables.filter_map(|it| self.variables[it].source).take(4);
+        self.subtree(value).contains(&origin)
+            || (lets > 0 && sources.any(|it| self.depends_on(it, origin, lets - 1)))
+    }
+
+    fn polls(self, timeout: Id) -> bool {
+        self.limit_of(timeout).is_some_and(|it| it <= POLL)
     }
 
     /// Whether some caller lends the same stream on each turn of a loop.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::abandoned::Abandoned;
 use super::{Adjustment, Code, Effect, Lock, Pause, Program, Race, Rival, What};
-use crate::flow::{Id, Kind, Var, has_word};
+use crate::flow::{Id, Kind, Var};
 
 /// Without a cycle of calls, one sweep is enough. Each further one goes once more round a cycle.
 const MAX_SWEEPS: usize = 4;
@@ -43,13 +43,12 @@ impl Program<'_> {
         let blank = |number| {
             let code = self.code(number);
             let is_given = |&it: &Id| code.wrappers(it).any(|it| code.parameter_in(it).is_some());
-            let names_kill = |id| has_word(code.callee(id), "kill killpg terminate");
             Summary {
                 awaits_parameter: code.function.takes_future()
                     && code
                         .ids()
                         .any(|it| code.awaited_at(it).iter().any(is_given)),
-                kills: code.ids().any(names_kill),
+                kills: code.ids().any(|it| code.is_kill(it)),
                 ..Summary::default()
             }
         };
@@ -57,12 +56,6 @@ impl Program<'_> {
             .into_par_iter()
             .map(blank)
             .collect();
-        let killers = self
-            .functions
-            .iter()
-            .zip(&self.summaries)
-            .filter(|it| it.1.kills);
-        self.killing_files = killers.map(|it| it.0.home.file_top()).collect();
         let order = self.callees_first();
         // When each was last worked out, and when it last changed.
         let (mut worked_out, mut changed) = (vec![0; order.len()], vec![0; order.len()]);
@@ -114,12 +107,6 @@ impl<'a> Code<'a> {
 
     pub(super) fn awaits_parameter(self) -> bool {
         self.summary().awaits_parameter || !self.summary().raced.is_empty()
-    }
-
-    /// Whether this function, or one that it calls directly, can kill a process.
-    pub fn kills(self) -> bool {
-        let mut calls = self.resolved.callees.keys();
-        self.summary().kills || calls.any(|&it| self.callees(it).any(|it| it.summary().kills))
     }
 
     /// Whether a frame is the function's body, or the async block that it returns.

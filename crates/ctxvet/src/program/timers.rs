@@ -16,13 +16,21 @@ impl Code<'_> {
         self.evaluate(id, MAX_DEPTH)
     }
 
+    /// The limit of a call such as `timeout(limit, future)`, if the file states it.
+    pub fn limit_of(self, timeout: Id) -> Option<u64> {
+        match (self.kind(timeout), self.children(timeout)) {
+            (Kind::Call(_), &[time, _]) | (Kind::Method(_), &[_, time]) => self.milliseconds(time),
+            _ => None,
+        }
+    }
+
     fn evaluate(self, id: Id, depth: usize) -> Option<u64> {
         let inner = |it| self.evaluate(it, depth.checked_sub(1)?);
         match (self.kind(id), self.callee(id), self.children(id)) {
             (Kind::Literal(number), ..) => number.parse().ok(),
             (Kind::Path(path), ..) => self.function.constants.get(path.last()),
             (&Kind::Variable(var), ..) if self.assigned_to(var).next().is_none() => {
-                inner(self.variables[var].source?)
+                inner(self.slot_in(self.variables[var].source?, var))
             }
             (_, "sleep" | "interval" | "interval_at" | "tick", &[.., time]) => inner(time),
             (Kind::Call(_), unit, &[number]) => inner(number)?.checked_mul(milliseconds_in(unit)?),

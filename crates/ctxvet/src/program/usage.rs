@@ -13,6 +13,7 @@ pub const EXTRACTORS: &str = "State Path Query Json Form Extension ConnectInfo T
 const REQUESTS: &str = "Request Next HttpRequest ServiceRequest RequestContext";
 const TAKE_HANDLERS: &str =
     "wrap_fn from_fn from_fn_with_state service_fn get post put delete patch to";
+const CONNECTIONS: &str = "WebSocket WebSocketStream TcpStream UnixStream";
 const ROUTES: &str = "get post put delete patch route endpoint handler debug_handler";
 
 #[derive(Clone, Default)]
@@ -62,7 +63,7 @@ impl Program<'_> {
             let code = self.code(number);
             usage[number].is_top_level = verdicts[number].unwrap_or(code.function.name == "main");
             usage[number].is_detached = detached[number].unwrap_or(code.function.name == "main");
-            usage[number].is_per_client |= code.is_handler();
+            usage[number].is_per_client |= code.is_handler() || code.owns_connection();
             for (&call, callees) in code.resolved.callees.iter().filter(|_| !code.is_test()) {
                 let is_per_client = usage[number].is_per_client || code.is_spawned_for_each(call);
                 let is_once = usage[number].is_top_level && code.is_run_once(call);
@@ -151,6 +152,12 @@ impl Code<'_> {
     /// Whether a node runs once for each request or connection, while the program goes on.
     pub fn is_run_for_each_client(self, id: Id) -> bool {
         self.program.usage[self.number].is_per_client || self.is_spawned_for_each(id)
+    }
+
+    fn owns_connection(self) -> bool {
+        let parameters = self.variables[..self.function.parameters].iter();
+        let mut types = parameters.filter_map(|it| it.written_type.as_ref()?.outermost());
+        types.any(|it| is_among(it.0, CONNECTIONS))
     }
 
     fn is_spawned_for_each(self, id: Id) -> bool {
@@ -264,8 +271,11 @@ impl Code<'_> {
     pub fn dropped_parts(self) -> Vec<(Id, Option<Dropper>)> {
         let mut parts = Vec::new();
         for race in self.races() {
-            let goes_on =
-                race.rivals.iter().any(|it| it.0 != Rival::Stop) && !self.is_top_level(race.at);
+            let goes_on = race
+                .rivals
+                .iter()
+                .any(|it| it.0 != Rival::Stop || self.comes_back(&it.1, race.at))
+                && !self.is_top_level(race.at);
             let dropper = goes_on.then_some(Dropper::Race(self.site(race.at)));
             // One that is kept in a variable goes on when another branch of a `select!` wins.
             let is_kept = *self.kind(race.at) == Kind::Select

@@ -58,7 +58,13 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
     for race in races {
         if let Some((var, true)) = code.holder(race.future) {
             let starts = Vec::from_iter(race.rivals.iter().flat_map(|it| it.1.starts.clone()));
-            found.extend(stall(code, &in_variable(code, var), race.at, &starts));
+            let mut finding = stall(code, &in_variable(code, var), race.at, &starts);
+            if let Some(finding) = &mut finding
+                && code.loop_around(race.at).is_none()
+            {
+                finding.assumption = Some("the future has got as far as the lock by then");
+            }
+            found.extend(finding);
         }
     }
     // A stream of futures, of which the others stand still when one has finished.

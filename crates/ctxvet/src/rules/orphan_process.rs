@@ -1,8 +1,8 @@
 //! `orphan-process`.
 
 use crate::finding::Finding;
-use crate::flow::{Id, Kind};
-use crate::program::{Code, Effect, Race, Rival, What};
+use crate::flow::{Id, Kind, is_among};
+use crate::program::{Code, Effect, Race, Rival, Site, What};
 use crate::rule::Rule;
 
 pub static RULE: Rule = Rule {
@@ -29,6 +29,9 @@ async fn convert(file: &Path) -> Result<Output> {
 
 /// Further down, a command is most often a quick one that the limit was never meant for.
 const MAX_CALLS: usize = 3;
+/// In milliseconds.
+const AT_ONCE: u64 = 5000;
+const SHELLS: &str = "sh bash zsh cmd powershell pwsh";
 
 pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
     for race in races {
@@ -47,7 +50,7 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
                     "Child" => code.callee(effect.chain[0].node) == "wait_with_output",
                     other => other == "Command",
                 };
-                code.file_kills() || !is_given_up
+                code.caller_kills() || !is_given_up
             });
             // A `wait` that is raced in a loop is taken up again.
             let is_resumed = || {
@@ -57,7 +60,7 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
             if effect.chain.len() <= (if has_limit { MAX_CALLS } else { 1 })
                 && !may_be_owned
                 && !is_kept
-                && !code.kills()
+                && !code.may_kill(race.at, &effect)
                 && !is_resumed()
                 && !only_checks_start(code, race)
                 && !code.function.accepts_running_on(race.at)
@@ -81,19 +84,31 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
 /// The code shows an orphan if it wanted the child's result, and gives up on it.
 fn assumed(code: Code, race: &Race, effect: &Effect) -> Option<&'static str> {
     let last = *effect.chain.last()?;
-    let wants_output = code.code_at(last).callee(last.node).ends_with("output");
+    let wants_output =
+        code.code_at(last).callee(last.node).ends_with("output") || code.is_killed_late(effect);
     let gives_up = |rival: Rival, after| match rival {
-        Rival::Timer => wants_output || code.is_complaint(after),
-        // A terminal sends its interrupt to the child too.
-        Rival::Stop => wants_output && code.speaks_of(race.at, "cancelled"),
         Rival::Work => false,
+        // A terminal sends its interrupt to the child too.
+        Rival::Stop if !code.speaks_of(race.at, "cancelled") => false,
+        _ => wants_output || code.is_complaint(after),
     };
     match () {
-        _ if effect.chain.len() == MAX_CALLS => Some("this command can outlast the limit"),
+        _ if effect.chain.len() == MAX_CALLS || is_quick_query(code, race, last) => {
+            Some("this command can outlast the limit")
+        }
         _ if code.is_meant_to_outlive(race.future) => Some("the child is not meant to run on"),
         _ if race.rivals.iter().any(|it| gives_up(it.0, &it.1)) => None,
         _ => Some("the child is not meant to run on"),
     }
+}
+
+/// Whether it is a fixed program of which its author expects an answer at once.
+fn is_quick_query(code: Code, race: &Race, wait: Site) -> bool {
+    let runner = code.code_at(wait);
+    code.limit_of(race.at).is_some_and(|it| it <= AT_ONCE)
+        && runner
+            .program_name(wait.node)
+            .is_some_and(|it| !is_among(it, SHELLS))
 }
 
 /// Whether a `wait` only looks for an early failure, so that its timeout is a success.

@@ -81,7 +81,9 @@ fn assumed(code: Code, race: &Race, chain: &[Site]) -> Option<&'static str> {
         return None;
     }
     let spawn = chain[0].node;
-    let is_given_up = on_expiry().any(|it| code.is_complaint(it));
+    // What an inner block returns is not yet a failure of the function.
+    let is_own = code.is_whole_body(code.frame(race.at));
+    let is_given_up = on_expiry().any(|it| code.is_complaint(it) && (is_own || !it.fails));
     match () {
         _ if is_shutting_down(code, race) => Some("the program goes on after this shutdown"),
         _ if chain.len() > 1 => Some("the task was not spawned to outlive its caller"),
@@ -103,12 +105,14 @@ fn is_awaited_at_once(code: Code, spawn: Id, race: &Race) -> bool {
     is_one && !between.into_iter().any(|it| code.suspends(it))
 }
 
-/// Whether a task has a loop that awaits, itself or in a function that it calls.
+/// Whether a task copies a stream or has a loop that awaits, itself or in a function that it calls.
 fn loops(code: Code, spawn: Id) -> bool {
     let has_loop = |code: Code, within: Id| {
         code.nearby(within).any(|it| {
             let is_inside = |round| code.subtree(within).contains(&round);
-            code.suspends(it) && code.loop_around(it).is_some_and(is_inside)
+            code.suspends(it)
+                && (code.loop_around(it).is_some_and(is_inside)
+                    || code.callee(it - 1).starts_with("copy"))
         })
     };
     let mut callees = code.nearby(spawn).flat_map(|it| code.callees(it));

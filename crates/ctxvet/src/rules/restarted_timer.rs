@@ -38,12 +38,15 @@ async fn serve(mut events: Receiver<Event>) {
 const IDLE: &str =
     "idle inactiv debounce quiet stall silen keepalive keep_alive keep-alive linger settle";
 const TOTAL: &str = "deadline total overall max_wait";
-const PERIOD: &str = "interval period heartbeat every";
+const PERIOD: &str = "interval period heartbeat every tick";
 /// Work that is due after a time, however busy the loop is.
 const CHORES: &str = "cleanup clean_up evict prune expire sweep purge persist checkpoint renew";
 /// What a branch's names say about how often it wins.
 const TRAFFIC: &str = "stream socket ws_ event frame packet message msg data reader";
 const RARE: &str = "task join cmd command control ctrl config reload trigger wake refresh notif reset setting change signal";
+
+/// No limit is shorter than a tick of so many milliseconds.
+const QUICK: u64 = 1000;
 
 const NO_LIMIT: &str = "it is no limit on the whole wait";
 const NO_FLUSH: &str = "a steady trickle of items keeps the batch waiting";
@@ -237,19 +240,23 @@ fn restart(code: Code, race: &Race, sleep: Id, round: Id) -> Option<Restart> {
     if is_period {
         return starved_period(code, sleep, arm, &turning);
     }
+    let is_wait = has_fragment(&code.function.name, "wait");
     let is_total = code.speaks_of(sleep, TOTAL)
-        || code
-            .nearby(arm)
-            .any(|it| is_among(code.callee(it), "kill start_kill"))
-        || has_fragment(&code.function.name, "wait")
-        || (code.speaks_of(arm, "waiting")
-            && turning
-                .iter()
-                .filter_map(|&it| code.arm_of(it))
-                .any(|it| leaves_on_a_test(code, it)));
-    let restarts =
-        |&&future: &&Id| is_total || code.arm_of(future).is_some_and(|it| gives_answer(code, it));
-    Some(Restart::shown(*turning.iter().find(restarts)?, NO_LIMIT))
+        || (code.nearby(arm)).any(|it| is_among(code.callee(it), "kill start_kill"))
+        || (is_wait && code.nearby(sleep).any(|it| code.parameter_in(it).is_some()));
+    let shows_limit = |&&future: &&Id| {
+        let handler = code.arm_of(future);
+        is_total
+            || handler.is_some_and(|it| gives_answer(code, it))
+            || ((is_wait || code.speaks_of(arm, "waiting"))
+                && handler.is_some_and(|it| leaves_on_a_test(code, it)))
+    };
+    let shown = turning.iter().find(shows_limit);
+    let by = shown.or(turning.first().filter(|_| is_wait))?;
+    Some(
+        Restart::shown(*by, NO_LIMIT)
+            .assuming("it is meant as a limit on the whole wait", shown.is_some()),
+    )
 }
 
 /// The restart by another branch, if that is a timer and may be the shorter one.
@@ -267,6 +274,9 @@ fn beside_timer(code: Code, race: &Race, sleep: Id, other: Id, is_period: bool) 
         Some(_) => !is_conditional(other),
         // Of two periods that both start again, one never comes. It is reported once.
         None if is_period && fresh.is_some() && timer > sleep => return None,
+        None if code.milliseconds(timer).is_some_and(|it| it <= QUICK) && !is_period => {
+            !is_conditional(other)
+        }
         None => {
             (!is_period || fresh.is_some())
                 && !is_conditional(race.future)
@@ -284,7 +294,7 @@ fn starved_period(code: Code, sleep: Id, arm: Id, turning: &[Id]) -> Option<Rest
     let is_steady = |&&it: &&Id| {
         let takes = |&it: &Id| has_fragment(code.callee(it), "recv next read accept receive");
         code.parts_of(it).iter().any(takes)
-            && !is_rare(code, it)
+            && !branch_speaks_of(code, it, RARE)
             && (is_named || code.speaks_of(it, TRAFFIC))
             && !does_the_same(code, it, arm)
     };
@@ -292,7 +302,7 @@ fn starved_period(code: Code, sleep: Id, arm: Id, turning: &[Id]) -> Option<Rest
     let works = code
         .nearby(arm)
         .any(|it| code.suspends(it) || code.is_resolved(it));
-    let is_shown = (is_due || (is_named && works && code.speaks_of(source, TRAFFIC)))
+    let is_shown = (is_due || (is_named && works && branch_speaks_of(code, source, TRAFFIC)))
         && !code.speaks_of(sleep, "poll")
         && !keeps_alive(code, source, arm);
     let restart = Restart::shown(source, "steady traffic keeps its work from ever running");
@@ -312,9 +322,9 @@ fn keeps_alive(code: Code, future: Id, timer_arm: Id) -> bool {
 }
 
 /// Goes by the names in a branch's future and in its pattern.
-fn is_rare(code: Code, future: Id) -> bool {
+fn branch_speaks_of(code: Code, future: Id, words: &str) -> bool {
     let mut bound = (code.arm_of(future).into_iter()).flat_map(|it| code.bound_at(code.entry(it)));
-    code.speaks_of(future, RARE) || bound.any(|it| has_fragment(&code.variables[it].name, RARE))
+    code.speaks_of(future, words) || bound.any(|it| has_fragment(&code.variables[it].name, words))
 }
 
 fn calls_chore(code: Code, arm: Id) -> bool {
@@ -338,7 +348,8 @@ fn leaves_on_a_test(code: Code, arm: Id) -> bool {
     let is_tested = |id| {
         code.ancestors(id)
             .take_while(|&it| it < arm)
-            .any(|it| matches!(code.kind(it), Kind::Arm(it) if it == "true"))
+            .filter(|&it| matches!(code.kind(it), Kind::Arm(it) if it == "true"))
+            .any(|it| !is_among(code.callee(code.entry(it) - 1), "is_err is_none"))
     };
     let leaves =
         |id| matches!(code.kind(id), Kind::Return | Kind::Break(_)) && !code.speaks_of(id, "err");

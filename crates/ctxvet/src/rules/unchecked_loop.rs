@@ -85,6 +85,8 @@ struct Suspect {
     keyword: Span,
     given: (String, Ty),
     can_end: bool,
+    /// It is a `while let` whose condition does not wait, so it works through what is at hand.
+    is_batch: bool,
 }
 
 impl Walk<'_> {
@@ -131,6 +133,11 @@ impl Walk<'_> {
         let (Some((keyword, has_condition)), Some(given)) = (kind, &self.body.given) else {
             return;
         };
+        if looked {
+            let inner = flow.suspects.split_off(suspects);
+            flow.suspects
+                .extend(inner.into_iter().filter(|it| !it.is_batch));
+        }
         let can_finish = has_condition || flow.exits > exits;
         let can_end = can_finish || flow.failures > failures;
         // One that can finish and never waits is a computation or a retry, and most likely short.
@@ -147,6 +154,7 @@ impl Walk<'_> {
             keyword,
             given: given.clone(),
             can_end,
+            is_batch: is_batch(expression),
         });
     }
 
@@ -283,6 +291,24 @@ impl Walk<'_> {
             });
         }
         self.body.flow.after_end |= any_looked;
+    }
+}
+
+fn is_batch(expression: &Expr) -> bool {
+    let Expr::While(it) = expression else {
+        return false;
+    };
+    let Expr::Let(test) = &*it.cond else {
+        return false;
+    };
+    let value = match &*test.expr {
+        Expr::Try(it) => &it.expr,
+        _ => &test.expr,
+    };
+    match &**value {
+        Expr::Call(_) => true,
+        Expr::MethodCall(it) => !BLOCKING.iter().any(|name| it.method == name),
+        _ => false,
     }
 }
 

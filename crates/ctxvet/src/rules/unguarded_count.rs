@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use crate::finding::Finding;
 use crate::flow::{Id, Kind, MAX_STEPS, has_fragment, is_among};
-use crate::program::{Adjustment, Code, Counted, Stake};
+use crate::program::{Adjustment, Code, Counted, Pause, Stake};
 use crate::rule::Rule;
 
 pub static RULE: Rule = Rule {
@@ -66,18 +66,15 @@ pub fn check(code: Code, found: &mut Vec<Finding>) {
         let lowers = |it: &&(Id, Adjustment)| {
             !it.1.raises && it.1.counted == raised.counted && code.counter_name(&it.1) == name
         };
-        let undoings: Vec<_> = later.filter(lowers).map(|it| it.0).collect();
+        let mut undoings: Vec<_> = later.filter(lowers).map(|it| it.0).collect();
+        undoings.extend(late_guard(code, raised, *raise));
         let is_exclusive = raised
             .place
             .as_ref()
             .is_some_and(|it| code.function.exclusive.contains(&it.root));
         let is_plain = matches!(code.kind(*raise), Kind::Assign(_));
         // What a future borrows exclusively most often ends with it.
-        let is_shared = !is_exclusive
-            || (is_among(code.callee(*raise), "fetch_add inc store")
-                && undoings
-                    .iter()
-                    .any(|&it| code.frame(it) != code.frame(*raise)));
+        let is_shared = !is_exclusive || is_atomic_step(code, *raise);
         // A flag of one's own is often set so that the next call knows that this one was dropped.
         let is_reminder = raised.counted == Counted::Flag && is_plain && !is_shared;
         let is_under_way = has_fragment(code.callee(*raise), "swap compare_exchange")
@@ -119,11 +116,45 @@ pub fn check(code: Code, found: &mut Vec<Finding>) {
                 code.link(code.site(wait), "it may be suspended here"),
                 code.link(code.site(undo), "so this is never reached"),
             ];
-            finding.assumption = (assumption.or(code.pause_at(wait).assumption()))
+            finding.assumption = (assumption.or(code.pause_at(wait).assumption(Pause::Unknown)))
                 .or_else(|| harm_assumed(code, raised, *raise));
             found.push(finding);
         }
     }
+}
+
+/// Whether this is `inc()`, `fetch_add(1, …)` or `store(true, …)`, which are made for sharing.
+fn is_atomic_step(code: Code, raise: Id) -> bool {
+    let mut amount = code.children(raise).iter().skip(1).take(1);
+    is_among(code.callee(raise), "fetch_add inc store")
+        && amount.all(|&it| matches!(code.kind(it), Kind::Literal(_)))
+}
+
+/// The making of a guard that would undo a count, further on.
+fn late_guard(code: Code, raised: &Adjustment, raise: Id) -> Option<Id> {
+    let name = code.counter_name(raised);
+    let field = name
+        .rsplit('.')
+        .next()
+        .filter(|_| raised.counted == Counted::Number)?;
+    let lowers = |id: Id, drop: Code| {
+        let is_lent = || {
+            code.nearby(id)
+                .any(|it| code.words(it).iter().any(|it| it == field))
+        };
+        let mut changes = drop.ids().flat_map(|it| drop.adjustments(it));
+        changes.any(|it| {
+            !it.raises
+                && it.counted == Counted::Number
+                && (drop.counter_name(&it).ends_with(field) || is_lent())
+        })
+    };
+    (raise..code.frame(raise)).take(MAX_STEPS).find(|&id| {
+        matches!(code.kind(id), Kind::Struct(_) | Kind::Call(_))
+            && code
+                .destructor_of(code.type_of(id))
+                .is_some_and(|it| lowers(id, it))
+    })
 }
 
 /// An await on a path from the raising to its undoing, which may be in an async block made later.
@@ -151,7 +182,7 @@ fn wait_between(code: Code, raise: Id, undo: Id, undoings: &[Id]) -> Option<Id> 
     };
     let on_the_way = (between.filter(|&it| !is_lock(it)).take(16))
         .filter(|&it| code.reach(&[it], |it| it <= raise).contains(&undo));
-    code.first_pause(on_the_way)
+    code.longest_pause(on_the_way)
 }
 
 /// A count of work is wrong for good, and a claim shuts out later calls. Other state may be put
@@ -190,9 +221,14 @@ fn is_claim(code: Code, raised: &Adjustment, raise: Id) -> bool {
         place.is_some_and(|it| code.name_of(&it) == name) && is_tested(id)
     };
     has_fragment(code.callee(raise), "swap compare_exchange")
-        || is_tested(raise)
+        || (is_tested(raise) && (!code.is_resolved(raise) || has_waiters(code)))
         || is_waited_for(code, raised)
         || (0..code.entry(raise)).rev().take(MAX_STEPS).any(tests_it)
+}
+
+fn has_waiters(code: Code) -> bool {
+    code.nearby(code.root())
+        .any(|it| is_among(code.callee(it), "notified wait changed wait_for"))
 }
 
 /// Whether an entry, by whatever name, is a claim that is tested or a place for one reply.
@@ -262,7 +298,9 @@ fn is_undone_by_owner(code: Code, raised: &Adjustment) -> bool {
             .flat_map(|it| drop.adjustments(it))
             .any(|it| it.undoes(raised))
     };
-    code.function.has_self() && !code.function.shares_self && code.destructor().is_some_and(undoes)
+    code.function.has_self()
+        && !code.function.shares_self
+        && code.destructor_of(code.own_type()).is_some_and(undoes)
 }
 
 fn is_guarded(code: Code, raise: Id, wait: Id) -> bool {

@@ -1,5 +1,6 @@
 //! Each file of `tests/cases` is a small project. It starts in `src/lib.rs`, and `//- PATH` starts
 //! another file. `//~ RULE…` marks a line that must be reported, and no other line may be.
+//! `RULE?` is a finding that rests on an assumption.
 
 use std::collections::BTreeMap;
 
@@ -31,7 +32,10 @@ fn check(case: &str) {
     let project = Project::with(&files);
     let findings = project.findings(&[]);
     let mut extra: Vec<_> = (findings.iter())
-        .map(|it| format!("{}:{} {}", it.file, it.line, it.rule))
+        .map(|it| {
+            let mark = it.assumed.as_ref().map_or("", |_| "?");
+            format!("{}:{} {}{mark}", it.file, it.line, it.rule)
+        })
         .collect();
     expected.retain(|wanted| {
         let found = extra.iter().position(|it| it == wanted);

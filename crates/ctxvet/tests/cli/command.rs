@@ -181,8 +181,11 @@ fn a_mistake_in_the_metadata_is_named() {
     }
 }
 
+const READS_ONCE_MORE: &str = "\
+async fn ask(mut socket: Socket) { timeout(LIMIT, socket.read_u32()).await; socket.read_u32().await; }";
+
 #[test]
-fn a_rule_that_is_off_by_default_needs_an_audit_or_a_setting() {
+fn a_finding_that_rests_on_an_assumption_needs_an_audit_or_a_setting() {
     for (settings, arguments, status) in [
         ("", &[][..], 0),
         ("", &["--audit"], 1),
@@ -191,12 +194,22 @@ fn a_rule_that_is_off_by_default_needs_an_audit_or_a_setting() {
     ] {
         let manifest = format!("[package]\nname = 'a'\n[package.metadata.ctxvet]\n{settings}");
         let run =
-            Project::with([("Cargo.toml", &*manifest), ("a.rs", BEHIND_CALLS)]).run(arguments);
+            Project::with([("Cargo.toml", &*manifest), ("a.rs", READS_ONCE_MORE)]).run(arguments);
         assert_eq!(
             run.status,
             Some(status),
             "{settings} {arguments:?}: {}",
             run.stderr
         );
+        assert_eq!(
+            run.stdout.contains("note: assumed: the later use"),
+            status == 1
+        );
     }
+}
+
+#[test]
+fn a_comment_that_allows_a_finding_of_an_audit_is_no_mistake_without_one() {
+    let text = format!("{READS_ONCE_MORE} // ctxvet: allow(half-read) only a goodbye");
+    assert_eq!(Project::with([("a.rs", text)]).run(&[]).status, Some(0));
 }

@@ -15,26 +15,19 @@ fn every_rule_reports_its_bug_and_not_its_repair() {
         let [_, bug, _, repair, _] = Vec::from_iter(text.split("```"))[..] else {
             panic!("{text}")
         };
-        let enable = if rule == "bad-allow" {
-            String::new()
-        } else {
-            format!("'{rule}'")
+        let reported = |code: &str, arguments: &[&str]| {
+            let project = Project::with([("a.rs", code.replacen("rust", IMPORTS, 1))]);
+            project.run(arguments).stdout.matches("warning[").count()
         };
-        let manifest = format!("package = {{ name = 'a', metadata.ctxvet.enable = [{enable}] }}");
-        let reported = |code: &str| {
-            let files = [
-                ("Cargo.toml", &manifest),
-                ("a.rs", &code.replacen("rust", IMPORTS, 1)),
-            ];
-            Vec::from_iter(
-                Project::with(files)
-                    .findings(&[])
-                    .into_iter()
-                    .map(|it| it.rule),
-            )
+        let [found] =
+            &Project::with([("a.rs", bug.replacen("rust", IMPORTS, 1))]).findings(&[])[..]
+        else {
+            panic!("the bug of {rule}")
         };
-        assert_eq!(reported(bug), [&*rule]);
-        assert_eq!(reported(repair), [""; 0], "the repair of {rule}");
+        assert_eq!((&found.rule, &found.assumed), (&rule, &None));
+        let is_default = !text.contains("off by default");
+        assert_eq!(reported(bug, &[]), usize::from(is_default), "{rule}");
+        assert_eq!(reported(repair, &["--audit"]), 0, "the repair of {rule}");
     }
 }
 

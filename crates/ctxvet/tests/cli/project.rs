@@ -23,6 +23,7 @@ pub struct Finding {
     pub line: usize,
     pub column: usize,
     pub message: String,
+    pub assumed: Option<String>,
 }
 
 impl Project {
