@@ -9,7 +9,8 @@ pub struct Rule {
     pub reports: &'static str,
     /// Under `book/`, without the extension.
     pub page: &'static str,
-    /// Not if under four fifths of its findings were real, in code that it was not tuned on.
+    /// Whether its findings that assume nothing are reported without `--audit`. Not if under four
+    /// fifths of them were real, in code that it was not tuned on.
     pub is_default: bool,
     pub explanation: &'static str,
     /// Code that the rule reports, and the same code repaired.

@@ -110,6 +110,17 @@ impl Shape {
         }
     }
 
+    /// Whether it is `()`, or a `Result` of that.
+    pub fn is_unit(&self) -> bool {
+        match self {
+            Shape::Tuple(parts) => parts.is_empty(),
+            Shape::Named(path, inner) => {
+                path.last().ends_with("Result") && inner.first().is_some_and(Shape::is_unit)
+            }
+            _ => false,
+        }
+    }
+
     /// The last name of each path and trait in it.
     pub fn names(&self) -> Vec<&str> {
         match self {

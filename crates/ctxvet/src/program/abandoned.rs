@@ -9,7 +9,7 @@ use crate::rule::Rule;
 
 /// After a call with such a name, a stream is closed or is a new one.
 const GIVES_UP: &str = "connect close shutdown reset kill restart respawn poison invalidate \
-    teardown abort terminate discard broken reopen resync logout goodbye";
+    teardown abort terminate discard broken reopen resync";
 
 /// A loss that has happened, because of a race here or in a callee that has returned.
 pub struct Interruption {

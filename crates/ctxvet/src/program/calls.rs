@@ -179,6 +179,19 @@ impl<'a> Code<'a> {
         self.resolved.callees.contains_key(&id)
     }
 
+    /// The `Drop` of what a call or a struct expression makes.
+    pub fn destructor_made_at(self, id: Id) -> Option<Code<'a>> {
+        let ty = match self.kind(id) {
+            Kind::Call(path) if path.last().starts_with(char::is_uppercase) => {
+                self.nominal(&Shape::Named(path.clone(), Vec::new()))
+            }
+            Kind::Call(_) | Kind::Struct(_) => self.type_of(id),
+            Kind::Method(_) if self.is_resolved(id) => self.type_of(id),
+            _ => return None,
+        };
+        self.destructor_of(ty)
+    }
+
     pub fn destructor_of(self, ty: Nominal) -> Option<Code<'a>> {
         let found = self.program.directory.of_type.get(&(ty, "drop".into()))?;
         Some(self.program.code(found[0]))

@@ -176,9 +176,16 @@ impl Code<'_> {
             for &future in self.awaited_at(id) {
                 let mut found = self.effects_of(future);
                 found.retain(|it| it.place.as_ref().is_none_or(|it| self.outlives(it, frame)));
+                // A read that loses by itself makes the plainer finding.
+                let is_lost = |read: &&Effect| {
+                    found
+                        .iter()
+                        .any(|it| it.what == What::HalfRead && it.place == read.place)
+                };
                 effects.extend(
                     found
                         .iter()
+                        .filter(|it| !is_lost(it))
                         .find_map(|it| self.held_after(id, future, it, frame)),
                 );
                 effects.extend(found);

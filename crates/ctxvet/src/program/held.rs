@@ -31,10 +31,9 @@ impl Code<'_> {
         frame: Id,
     ) -> Option<Effect> {
         let (mut trail, call) = (Trail::default(), effect.chain.first()?.node);
-        let gives_count = |it: Code| {
-            it.function
-                .returns
-                .mentions(&|name| is_among(name, "usize bool"))
+        let gives_no_item = |it: Code| {
+            let returns = &it.function.returns;
+            returns.is_unit() || returns.mentions(&|name| is_among(name, "usize bool"))
         };
         match (effect.what, self.children(call), effect.chain.len()) {
             (What::Reads, &[_, .., buffer], 1) => {
@@ -53,7 +52,7 @@ impl Code<'_> {
                 );
             }
             (What::Wakes, _, 1) => return self.work_after(wait, future, effect),
-            _ if self.callees(call).any(gives_count) => return None,
+            _ if self.callees(call).any(gives_no_item) => return None,
             (What::Reads | What::Takes, ..) => _ = trail.carriers.insert(future),
             _ => return None,
         }

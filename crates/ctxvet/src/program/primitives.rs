@@ -32,6 +32,7 @@ impl Code<'_> {
             {
                 return None;
             }
+            ("read_exact", &[_, buffer]) if self.is_one_byte(buffer) => What::Reads,
             ("read_exact" | "read_line", [_, _]) => What::HalfRead,
             (_, [_]) if is_number(name, "read_") => What::HalfRead,
             // What these have read stays in the buffer, so all depends on whether that is kept.
@@ -70,6 +71,19 @@ impl Code<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether this is `&mut byte` after `let mut byte = [0; 1]`, which cannot be half filled.
+    fn is_one_byte(self, buffer: Id) -> bool {
+        let array = self
+            .holder(buffer)
+            .and_then(|it| self.variables[it.0].source);
+        array.is_some_and(|it| match (self.kind(it), self.children(it)) {
+            (Kind::Other, &[fill, length]) => {
+                self.words(fill) == ["0"] && self.words(length) == ["1"]
+            }
+            _ => false,
+        })
     }
 
     /// Whether nothing looks at what is read into a buffer.

@@ -2,7 +2,7 @@
 
 use super::places::Place;
 use super::{Code, Effect, Race, Rival, What};
-use crate::flow::{Aftermath, Id, Kind, MAX_STEPS, has_fragment, has_word, is_among};
+use crate::flow::{Aftermath, Id, Kind, MAX_STEPS, has_fragment, is_among};
 
 const WAITS: &str = "output status wait wait_with_output";
 /// How many `let`s, blocks and arms are followed back from a child to its command.
@@ -35,8 +35,8 @@ impl Code<'_> {
             let made = self.variables[child].source?;
             let spawn = self.nearby(made).find(|&it| self.callee(it) == "spawn")?;
             self.origin_of_process(spawn, MAX_FORKS)?;
-            let mut between = frame.iter().filter(|&&it| made < it && it < kill);
-            between.any(|&it| self.suspends(it)).then_some(spawn)
+            let mut between = (made..kill).take(MAX_STEPS);
+            between.any(|it| self.suspends(it)).then_some(spawn)
         };
         let spawn = frame.iter().find_map(child_of)?;
         let is_guarded = self.speaks_of(self.root(), "kill_on_drop guard") || self.callee_kills();
@@ -115,8 +115,27 @@ impl Code<'_> {
         }
     }
 
-    pub(super) fn is_kill(self, call: Id) -> bool {
-        has_word(self.callee(call), "kill killpg terminate")
+    /// Whether a node names a way to kill, as `killpg` and `KillOnDrop` do.
+    pub(super) fn is_kill(self, id: Id) -> bool {
+        let names_kill = |name: &String| {
+            has_fragment(name, "kill terminate") && !has_fragment(name, "skill killed terminated")
+        };
+        let is_name = matches!(
+            self.kind(id),
+            Kind::Call(_) | Kind::Method(_) | Kind::Path(_) | Kind::Struct(_)
+        );
+        is_name && self.words(id).iter().any(names_kill)
+    }
+
+    /// Whether a helper's helper, or the `Drop` of something made here, can kill a process.
+    pub fn kills_further_down(self) -> bool {
+        let drops = |id| {
+            self.destructor_made_at(id)
+                .is_some_and(|it| it.summary().kills || it.callee_kills())
+        };
+        let is_helper = |it: &Code| !it.function.gives_future();
+        self.nearby(self.root())
+            .any(|id| drops(id) || self.callees(id).filter(is_helper).any(Code::callee_kills))
     }
 
     /// Whether this function can kill a process once it has got to `wait`.

@@ -28,6 +28,9 @@ impl Code<'_> {
         match again {
             _ if loss.rival == Rival::Stop => Some("the work goes on after it is told to stop"),
             _ if loss.is_reported => Some("the caller goes on after this very error"),
+            _ if loss.at == loss.future && loss.effect.what.is_output() => {
+                Some("the write that was given up was not the last")
+            }
             _ if holds_item && !is_select && loss.rival == Rival::Timer && !self.polls(loss.at) => {
                 Some("the timeout is not meant to give the item up")
             }

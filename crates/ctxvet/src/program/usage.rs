@@ -14,6 +14,8 @@ const REQUESTS: &str = "Request Next HttpRequest ServiceRequest RequestContext";
 const TAKE_HANDLERS: &str =
     "wrap_fn from_fn from_fn_with_state service_fn get post put delete patch to";
 const CONNECTIONS: &str = "WebSocket WebSocketStream TcpStream UnixStream";
+/// Parts of the names of the crates whose servers drop a handler when its client leaves.
+const SERVERS: &str = "axum hyper tonic tower actix warp poem rocket salvo ntex jsonrpsee";
 const ROUTES: &str = "get post put delete patch route endpoint handler debug_handler";
 
 #[derive(Clone, Default)]
@@ -113,7 +115,7 @@ impl Program<'_> {
     /// An abort, or a `select!` that runs once and has no timer, may be the end of a service.
     fn is_routine(&self, dropper: Dropper) -> bool {
         match dropper {
-            Dropper::Server(_) => true,
+            Dropper::Server(site) => self.code(site.function).may_use_server(),
             Dropper::Race(Site { function, node }) => {
                 let code = self.code(function);
                 let is_timer = |&it: &Id| code.as_rival(it) == Some(Rival::Timer);
@@ -230,6 +232,7 @@ impl Code<'_> {
             // One drop is enough to hang every later call.
             Dropper::User(_) if stake == Stake::Awaited => None,
             Dropper::User(_) => Some("some caller drops the future"),
+            Dropper::Server(_) => Some("this is a handler that its server drops"),
             _ => Some("the drop is not the end of the whole service"),
         };
         Some((self.link(site, text), assumption))
@@ -343,6 +346,16 @@ impl Code<'_> {
             && !self.is_main_loop()
             && self.is_in_library()
             && !self.is_test_support()
+    }
+
+    /// Not if its package lists its dependencies, and no such server is among them.
+    fn may_use_server(self) -> bool {
+        let package = self.program.index.package_of(self.function.home);
+        // The package's own library is always among them.
+        let listed = package
+            .map(|it| &it.1.dependencies)
+            .filter(|it| it.len() > 1);
+        listed.is_none_or(|it| it.values().any(|it| has_fragment(&it.name, SERVERS)))
     }
 
     fn is_handler(self) -> bool {

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "futurelock",
     reports: "an await while a started future, which may hold a lock, is kept and not polled",
     page: "safety/stalled",
-    is_default: true,
+    is_default: false,
     explanation: "
 A future that is polled through `&mut` survives its `select!`. While a handler awaits, it is neither
 polled nor dropped, so it keeps any lock that it holds or is queued for. If the handler needs that

@@ -63,6 +63,7 @@ pub fn follow_calls(program: &Program, top: ScopeId) -> Vec<Finding> {
             half_read::check_sends(code, &races, &mut found);
             half_read::check_promise(code, &mut found);
             taken_then_awaited::check(code, &losses, &mut found);
+            taken_then_awaited::check_export(code, &mut found);
             unguarded_count::check(code, &mut found);
             orphan_task::check(code, &races, &mut found);
             orphan_process::check(code, &races, &mut found);

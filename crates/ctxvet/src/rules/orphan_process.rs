@@ -1,7 +1,7 @@
 //! `orphan-process`.
 
 use crate::finding::Finding;
-use crate::flow::{Id, Kind, is_among};
+use crate::flow::is_among;
 use crate::program::{Code, Effect, Race, Rival, Site, What};
 use crate::rule::Rule;
 
@@ -62,7 +62,6 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
                 && !is_kept
                 && !code.may_kill(race.at, &effect)
                 && !is_resumed()
-                && !only_checks_start(code, race)
                 && !code.function.accepts_running_on(race.at)
                 && (has_limit || !code.is_top_level(race.at))
             {
@@ -96,31 +95,21 @@ fn assumed(code: Code, race: &Race, effect: &Effect) -> Option<&'static str> {
         _ if effect.chain.len() == MAX_CALLS || is_quick_query(code, race, last) => {
             Some("this command can outlast the limit")
         }
+        _ if code.kills_further_down() || code.code_at(last).kills_further_down() => {
+            Some("the kill further down is not for this child")
+        }
         _ if code.is_meant_to_outlive(race.future) => Some("the child is not meant to run on"),
         _ if race.rivals.iter().any(|it| gives_up(it.0, &it.1)) => None,
         _ => Some("the child is not meant to run on"),
     }
 }
 
-/// Whether it is a fixed program of which its author expects an answer at once.
+/// Whether it only asks a program about itself, or expects a fixed program to answer at once.
 fn is_quick_query(code: Code, race: &Race, wait: Site) -> bool {
     let runner = code.code_at(wait);
-    code.limit_of(race.at).is_some_and(|it| it <= AT_ONCE)
-        && runner
-            .program_name(wait.node)
-            .is_some_and(|it| !is_among(it, SHELLS))
-}
-
-/// Whether a `wait` only looks for an early failure, so that its timeout is a success.
-fn only_checks_start(code: Code, race: &Race) -> bool {
-    let succeeds = |start: &Id| {
-        let arm = code
-            .parent(*start)
-            .filter(|&it| matches!(code.kind(it), Kind::Arm(_)));
-        arm.is_some_and(|it| {
-            code.nearby(it).any(|it| code.callee(it) == "Ok") && !code.speaks_of(it, "err")
-        })
-    };
-    code.callee(race.future) == "wait"
-        && (race.rivals.iter()).any(|it| it.0 == Rival::Timer && it.1.starts.iter().any(succeeds))
+    runner.speaks_of(wait.node, "--version --help")
+        || code.limit_of(race.at).is_some_and(|it| it <= AT_ONCE)
+            && runner
+                .program_name(wait.node)
+                .is_some_and(|it| !is_among(it, SHELLS))
 }

@@ -1,7 +1,7 @@
 //! `orphan-task`.
 
 use crate::finding::Finding;
-use crate::flow::{Id, Kind, MAX_STEPS, has_fragment, is_among};
+use crate::flow::{Id, Kind, MAX_STEPS, has_fragment, has_word, is_among};
 use crate::program::{Code, Race, Rival, Site, What};
 use crate::rule::Rule;
 
@@ -85,7 +85,9 @@ fn assumed(code: Code, race: &Race, chain: &[Site]) -> Option<&'static str> {
     let is_own = code.is_whole_body(code.frame(race.at));
     let is_given_up = on_expiry().any(|it| code.is_complaint(it) && (is_own || !it.fails));
     match () {
-        _ if is_shutting_down(code, race) => Some("the program goes on after this shutdown"),
+        _ if has_word(&code.function.name, "shutdown stop close drain") => {
+            Some("the program goes on after this shutdown")
+        }
         _ if chain.len() > 1 => Some("the task was not spawned to outlive its caller"),
         _ if !code.is_spawn(spawn) => Some("the task has no end of its own"),
         _ if is_given_up && is_awaited_at_once(code, spawn, race) => None,
@@ -115,8 +117,8 @@ fn loops(code: Code, spawn: Id) -> bool {
                     || code.callee(it - 1).starts_with("copy"))
         })
     };
-    let mut callees = code.nearby(spawn).flat_map(|it| code.callees(it));
-    has_loop(code, spawn) || callees.any(|it| has_loop(it, it.root()))
+    let callees = code.nearby(spawn).flat_map(|it| code.callees(it));
+    has_loop(code, spawn) || callees.take(16).any(|it| has_loop(it, it.root()))
 }
 
 /// Only an `abort` that is plainly of another handle does not count.
@@ -149,23 +151,6 @@ fn ends_program(code: Code, race: &Race) -> bool {
     code.is_top_level(race.at)
         || (*code.kind(race.at) == Kind::Select
             && code.speaks_of(race.at, "ctrl_c sigterm sigint signal shutdown"))
-}
-
-/// Whether this is the last wait for a task. A `stop` that only borrows `self` is not: its owner
-/// lives on, and may start a second task beside the first.
-fn is_shutting_down(code: Code, race: &Race) -> bool {
-    let function = code.function;
-    let lives_on = function.has_self() && (function.shares_self || function.exclusive.contains(&0));
-    let is_signalled = || {
-        (0..race.at)
-            .rev()
-            .take(MAX_STEPS)
-            .any(|it| is_signal(code, it))
-    };
-    has_fragment(
-        &function.name,
-        "shutdown shut_down teardown terminate exit quit drain graceful",
-    ) || (!lives_on && (has_fragment(&function.name, "stop close join finish") || is_signalled()))
 }
 
 /// Whether a `select!` only learns that a service has ended: one that was started elsewhere, or one

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "restarted-timer",
     reports: "a deadline or a period that starts again on each turn of a `select!` loop",
     page: "timeouts/index",
-    is_default: true,
+    is_default: false,
     explanation: "
 A `sleep` that is written in a branch is made anew each time the `select!` runs. That is right for
 an idle limit. As a deadline or a period, it never fires while other branches keep winning.",
@@ -82,8 +82,7 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
         let restarted = match code.kind(race.at) {
             Kind::Select => (code.fresh_timer(race.future, round))
                 .and_then(|it| Some((it, restart(code, race, it, round)?))),
-            _ => misused_timeout(code, race, round)
-                .map(|it| (race.at, Restart::shown(race.future, it))),
+            _ => misused_timeout(code, race, round).map(|it| (race.at, it)),
         };
         if let Some((sleep, restart)) = restarted {
             let mut finding = code.finding(
@@ -100,7 +99,7 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
 }
 
 /// What follows if a `timeout` around each item is meant as a deadline or as a batch's age.
-fn misused_timeout(code: Code, race: &Race, round: Id) -> Option<&'static str> {
+fn misused_timeout(code: Code, race: &Race, round: Id) -> Option<Restart> {
     let (Kind::Call(_), &[time, _], [(_, expiry)]) =
         (code.kind(race.at), code.children(race.at), &race.rivals[..])
     else {
@@ -125,13 +124,16 @@ fn misused_timeout(code: Code, race: &Race, round: Id) -> Option<&'static str> {
     if code.comes_back(expiry, race.at) {
         let on_expiry = code.parent(*expiry.starts.first()?)?;
         let is_named = code.speaks_of(time, "flush batch") || code.speaks_of(on_expiry, "flush");
-        return (is_named && uses_batch(code, round, on_expiry, round)).then_some(NO_FLUSH);
+        let is_age = code.speaks_of(time, "flush max") || code.speaks_of(time, PERIOD);
+        let restart = Restart::shown(race.future, NO_FLUSH)
+            .assuming("it is meant to limit the age of a batch", is_age);
+        return (is_named && uses_batch(code, round, on_expiry, round)).then_some(restart);
     }
     let is_total = code.speaks_of(time, TOTAL)
         || (has_fragment(&code.function.name, "wait")
             && code.parameter_in(time).is_some()
             && (gives_answer(code, round) || leaves_on_a_test(code, round)));
-    is_total.then_some(NO_LIMIT)
+    is_total.then(|| Restart::shown(race.future, NO_LIMIT))
 }
 
 /// The collections from outside the loop to which a handler adds.
@@ -251,11 +253,16 @@ fn restart(code: Code, race: &Race, sleep: Id, round: Id) -> Option<Restart> {
             || ((is_wait || code.speaks_of(arm, "waiting"))
                 && handler.is_some_and(|it| leaves_on_a_test(code, it)))
     };
-    let shown = turning.iter().find(shows_limit);
-    let by = shown.or(turning.first().filter(|_| is_wait))?;
+    let by = turning.iter().find(shows_limit);
+    // A timer that gives an item of its own, such as a keep-alive, gives nothing up.
+    let is_shown = by.is_some()
+        && !code
+            .nearby(arm)
+            .any(|it| code.callee(it) == "Some" && code.is_result(it));
+    let by = by.or(turning.first().filter(|_| is_wait))?;
     Some(
         Restart::shown(*by, NO_LIMIT)
-            .assuming("it is meant as a limit on the whole wait", shown.is_some()),
+            .assuming("it is meant as a limit on the whole wait", is_shown),
     )
 }
 

@@ -1,15 +1,15 @@
 //! `taken-then-awaited`.
 
 use crate::finding::Finding;
-use crate::flow::Kind;
-use crate::program::{Code, Interruption, What};
+use crate::flow::{Kind, is_among};
+use crate::program::{Code, Effect, Interruption, What};
 use crate::rule::Rule;
 
 pub static RULE: Rule = Rule {
     name: "taken-then-awaited",
     reports: "a raced future that takes an item and then awaits",
     page: "safety/messages",
-    is_default: true,
+    is_default: false,
     explanation: "
 `recv` is cancel-safe, but a future that goes on to await something else is not. If it is dropped
 at that second await, the item has left the channel and has reached nobody. A tick, and the news
@@ -53,6 +53,29 @@ pub fn check(code: Code, losses: &[Interruption], found: &mut Vec<Finding>) {
         if !serves_one_connection(code, loss) {
             found.extend(code.loss_finding(&RULE, loss, lost, cause, fix));
         }
+    }
+}
+
+/// Finds a library's `recv` that holds an item across an await, and does not say so.
+pub fn check_export(code: Code, found: &mut Vec<Finding>) {
+    let function = code.function;
+    let is_raced_by_custom = is_among(&function.name, "recv receive")
+        && function.is_public
+        && function.has_self()
+        && function.documented.is_none()
+        && code.is_in_library()
+        && code.call_sites().next().is_none();
+    let is_held = |it: &&Effect| it.what == What::Holds;
+    if is_raced_by_custom && let Some(held) = code.own_effects().iter().find(is_held) {
+        let mut finding = code.finding(
+            &RULE,
+            held.chain[0].node,
+            format!("callers expect `{}` to be cancel-safe, but dropping it loses the item that it has taken", function.name),
+            "store the item in `self` before you await, or say so in a `# Cancel safety` section",
+        );
+        finding.chain = code.chain(&held.chain, " while it holds the item");
+        finding.assumption = Some("some caller drops the future");
+        found.push(finding);
     }
 }
 

@@ -85,7 +85,7 @@ struct Suspect {
     keyword: Span,
     given: (String, Ty),
     can_end: bool,
-    /// It is a `while let` whose condition does not wait, so it works through what is at hand.
+    /// Its condition parses or measures what is at hand, and does not wait.
     is_batch: bool,
 }
 
@@ -299,7 +299,9 @@ fn is_batch(expression: &Expr) -> bool {
         return false;
     };
     let Expr::Let(test) = &*it.cond else {
-        return false;
+        let mut measures = Measures(false);
+        measures.visit_expr(&it.cond);
+        return measures.0;
     };
     let value = match &*test.expr {
         Expr::Try(it) => &it.expr,
@@ -309,6 +311,15 @@ fn is_batch(expression: &Expr) -> bool {
         Expr::Call(_) => true,
         Expr::MethodCall(it) => !BLOCKING.iter().any(|name| it.method == name),
         _ => false,
+    }
+}
+
+struct Measures(bool);
+
+impl Visit<'_> for Measures {
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        self.0 |= call.method == "len";
+        syn::visit::visit_expr_method_call(self, call);
     }
 }
 

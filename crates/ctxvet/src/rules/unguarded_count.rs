@@ -93,7 +93,7 @@ pub fn check(code: Code, found: &mut Vec<Finding>) {
             && let Some((wait, undo)) = undoings
                 .iter()
                 .find_map(|&undo| Some((wait_between(code, *raise, undo, &undoings)?, undo)))
-            && !is_guarded(code, *raise, wait)
+            && !is_guarded(code, raised, *raise, wait)
             && !is_lasting(code, raised, *raise, wait, undo)
             && !is_rolled_back(code, raised, *raise, &undoings)
             && !is_undone_by_owner(code, raised)
@@ -149,12 +149,8 @@ fn late_guard(code: Code, raised: &Adjustment, raise: Id) -> Option<Id> {
                 && (drop.counter_name(&it).ends_with(field) || is_lent())
         })
     };
-    (raise..code.frame(raise)).take(MAX_STEPS).find(|&id| {
-        matches!(code.kind(id), Kind::Struct(_) | Kind::Call(_))
-            && code
-                .destructor_of(code.type_of(id))
-                .is_some_and(|it| lowers(id, it))
-    })
+    let mut later = (raise + 1..code.frame(raise)).take(MAX_STEPS);
+    later.find(|&id| code.destructor_made_at(id).is_some_and(|it| lowers(id, it)))
 }
 
 /// An await on a path from the raising to its undoing, which may be in an async block made later.
@@ -303,8 +299,13 @@ fn is_undone_by_owner(code: Code, raised: &Adjustment) -> bool {
         && code.destructor_of(code.own_type()).is_some_and(undoes)
 }
 
-fn is_guarded(code: Code, raise: Id, wait: Id) -> bool {
+fn is_guarded(code: Code, raised: &Adjustment, raise: Id, wait: Id) -> bool {
+    let undoes = |drop: Code| {
+        let mut changes = drop.ids().flat_map(|it| drop.adjustments(it));
+        changes.any(|it| !it.raises && it.counted == raised.counted)
+    };
     let guards = |id: Id| match code.kind(id) {
+        _ if code.destructor_made_at(id).is_some_and(undoes) => true,
         Kind::Macro(name) => name.starts_with("defer"),
         Kind::Call(path) | Kind::Struct(path) => path
             .segments
