@@ -4,6 +4,7 @@ mod abandoned;
 mod calls;
 mod changes;
 mod effects;
+mod handlers;
 mod held;
 mod locks;
 mod pauses;
@@ -31,12 +32,13 @@ use crate::rule::Rule;
 pub use abandoned::Interruption;
 pub use changes::{Adjustment, Counted};
 pub use effects::{Effect, What};
+pub use handlers::EXTRACTORS;
 pub use locks::Lock;
 pub use pauses::Pause;
 pub use places::Place;
 pub use races::{Race, Rival};
 pub use types::{CONTEXT, TOKEN};
-pub use usage::{EXTRACTORS, Stake};
+pub use usage::Stake;
 
 pub struct Program<'a> {
     index: &'a Index<'a>,

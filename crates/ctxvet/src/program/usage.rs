@@ -4,19 +4,10 @@ use std::collections::VecDeque;
 
 use rayon::prelude::*;
 
+use super::handlers::TAKE_HANDLERS;
 use super::{Code, Program, Rival, Site};
 use crate::finding::Link;
 use crate::flow::{Id, Kind, has_fragment, is_among};
-
-/// A function that takes one of these is called by a server.
-pub const EXTRACTORS: &str = "State Path Query Json Form Extension ConnectInfo TypedHeader Data";
-const REQUESTS: &str = "Request Next HttpRequest ServiceRequest RequestContext";
-const TAKE_HANDLERS: &str =
-    "wrap_fn from_fn from_fn_with_state service_fn get post put delete patch to";
-const CONNECTIONS: &str = "WebSocket WebSocketStream TcpStream UnixStream";
-/// Parts of the names of the crates whose servers drop a handler when its client leaves.
-const SERVERS: &str = "axum hyper tonic tower actix warp poem rocket salvo ntex jsonrpsee";
-const ROUTES: &str = "get post put delete patch route endpoint handler debug_handler";
 
 #[derive(Clone, Default)]
 pub struct Usage {
@@ -154,12 +145,6 @@ impl Code<'_> {
     /// Whether a node runs once for each request or connection, while the program goes on.
     pub fn is_run_for_each_client(self, id: Id) -> bool {
         self.program.usage[self.number].is_per_client || self.is_spawned_for_each(id)
-    }
-
-    fn owns_connection(self) -> bool {
-        let parameters = self.variables[..self.function.parameters].iter();
-        let mut types = parameters.filter_map(|it| it.written_type.as_ref()?.outermost());
-        types.any(|it| is_among(it.0, CONNECTIONS))
     }
 
     fn is_spawned_for_each(self, id: Id) -> bool {
@@ -346,42 +331,5 @@ impl Code<'_> {
             && !self.is_main_loop()
             && self.is_in_library()
             && !self.is_test_support()
-    }
-
-    /// Not if its package lists its dependencies, and no such server is among them.
-    fn may_use_server(self) -> bool {
-        let package = self.program.index.package_of(self.function.home);
-        // The package's own library is always among them.
-        let listed = package
-            .map(|it| &it.1.dependencies)
-            .filter(|it| it.len() > 1);
-        listed.is_none_or(|it| it.values().any(|it| has_fragment(&it.name, SERVERS)))
-    }
-
-    fn is_handler(self) -> bool {
-        let function = self.function;
-        let takes = |wanted: &dyn Fn(&str, usize) -> bool| {
-            let written = self.variables[..function.parameters]
-                .iter()
-                .filter_map(|it| it.written_type.as_ref());
-            written
-                .filter_map(|it| it.outermost())
-                .any(|(name, arguments)| wanted(name, arguments))
-        };
-        let gives_response = function
-            .returns
-            .mentions(&|it| it.ends_with("Response") || it.ends_with("Future"));
-        let is_service = function.name == "call" && function.of_trait.as_deref() == Some("Service");
-        // Tauri runs a command to its end.
-        function.gives_future()
-            && !function.attributes.iter().any(|it| it == "command")
-            && (is_service
-                || self
-                    .program
-                    .index
-                    .is_handler(function.home, function.name.clone())
-                || function.attributes.iter().any(|it| is_among(it, ROUTES))
-                || takes(&|name, arguments| arguments > 0 && is_among(name, EXTRACTORS))
-                || (gives_response && takes(&|name, _| is_among(name, REQUESTS))))
     }
 }
