@@ -170,14 +170,22 @@ impl Code<'_> {
         let mut effects = Vec::new();
         let own = self.in_frame(frame);
         effects.extend(self.awaited_task(&own));
+        effects.extend(self.unguarded_child(&own));
         for id in own {
             effects.extend(self.pop_effect(id, frame));
             for &future in self.awaited_at(id) {
                 let mut found = self.effects_of(future);
                 found.retain(|it| it.place.as_ref().is_none_or(|it| self.outlives(it, frame)));
+                // A read that loses by itself makes the plainer finding.
+                let is_lost = |read: &&Effect| {
+                    found
+                        .iter()
+                        .any(|it| it.what == What::HalfRead && it.place == read.place)
+                };
                 effects.extend(
                     found
                         .iter()
+                        .filter(|it| !is_lost(it))
                         .find_map(|it| self.held_after(id, future, it, frame)),
                 );
                 effects.extend(found);
@@ -194,7 +202,8 @@ impl Code<'_> {
         if !self.surely_runs(call, |it| {
             it.own_effects().iter().any(|it| !it.what.is_harmless())
         }) {
-            effects.retain(|it| it.what.is_harmless());
+            // A loop that reads through a trait is written for every transport.
+            effects.retain(|it| it.what.is_harmless() || it.what == What::HalfRead);
         }
         if !self.is_resolved(call)
             && let Some((what, place)) = self.primitive(call)

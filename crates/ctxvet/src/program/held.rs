@@ -31,10 +31,9 @@ impl Code<'_> {
         frame: Id,
     ) -> Option<Effect> {
         let (mut trail, call) = (Trail::default(), effect.chain.first()?.node);
-        let gives_count = |it: Code| {
-            it.function
-                .returns
-                .mentions(&|name| is_among(name, "usize bool"))
+        let gives_no_item = |it: Code| {
+            let returns = &it.function.returns;
+            returns.is_unit() || returns.mentions(&|name| is_among(name, "usize bool"))
         };
         match (effect.what, self.children(call), effect.chain.len()) {
             (What::Reads, &[_, .., buffer], 1) => {
@@ -53,7 +52,7 @@ impl Code<'_> {
                 );
             }
             (What::Wakes, _, 1) => return self.work_after(wait, future, effect),
-            _ if self.callees(call).any(gives_count) => return None,
+            _ if self.callees(call).any(gives_no_item) => return None,
             (What::Reads | What::Takes, ..) => _ = trail.carriers.insert(future),
             _ => return None,
         }
@@ -90,7 +89,8 @@ impl Code<'_> {
                 && (self.is_resolved(it - 1) || self.callee(it - 1) == "send")
                 && !has_fragment(self.callee(it - 1), "wait sleep lock read get")
         };
-        let second = (self.reach(&start, |it| it <= wait || it >= end).into_iter()).find(works)?;
+        let reached = self.reach(&start, |it| it <= wait || it >= end);
+        let second = self.longest_pause(reached.into_iter().filter(works))?;
         Some(Effect {
             what: What::Owes,
             place: effect.place.clone(),
@@ -194,9 +194,11 @@ impl Code<'_> {
         let later = reached
             .iter()
             .copied()
-            .filter(|&it| it > take && self.suspends(it));
-        let mut waits = later.chain(comes_round.then_some(take)).take(8);
-        waits.find(|&wait| {
+            .filter(|&it| it > take && self.suspends(it))
+            // To answer a ping is to hold nothing that anyone waits for.
+            .filter(|&it| *self.kind(it) == Kind::Select || !self.speaks_of(it, "pong"));
+        let waits = later.chain(comes_round.then_some(take)).take(8);
+        self.longest_pause(waits.filter(|&wait| {
             let is_needed = |(&var, &gathers): (&Var, &bool)| {
                 let variable = &self.variables[var];
                 let overwritten = Vec::from_iter(self.assigned_to(var).map(|value| value + 1));
@@ -214,6 +216,6 @@ impl Code<'_> {
             };
             let is_given = wait != take && self.subtree(wait).contains(&take);
             is_given || trail.holders.iter().take(8).any(is_needed)
-        })
+        }))
     }
 }

@@ -4,18 +4,22 @@ mod abandoned;
 mod calls;
 mod changes;
 mod effects;
+mod handlers;
 mod held;
 mod locks;
+mod pauses;
 mod places;
 mod primitives;
 mod processes;
 mod races;
+mod recurrence;
 mod summaries;
 mod tasks;
+mod timers;
 mod types;
 mod usage;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Deref;
 
 use rayon::prelude::*;
@@ -28,20 +32,22 @@ use crate::rule::Rule;
 pub use abandoned::Interruption;
 pub use changes::{Adjustment, Counted};
 pub use effects::{Effect, What};
+pub use handlers::EXTRACTORS;
 pub use locks::Lock;
+pub use pauses::Pause;
 pub use places::Place;
 pub use races::{Race, Rival};
 pub use types::{CONTEXT, TOKEN};
-pub use usage::{EXTRACTORS, Stake};
+pub use usage::Stake;
 
 pub struct Program<'a> {
     index: &'a Index<'a>,
     functions: Vec<Function>,
     by_file: HashMap<ScopeId, Vec<usize>>,
     directory: calls::Directory,
-    killing_files: HashSet<ScopeId>,
     // Each of these has an item for every function.
     resolved: Vec<calls::Resolved>,
+    call_sites: Vec<Vec<Site>>,
     summaries: Vec<summaries::Summary>,
     usage: Vec<usage::Usage>,
 }
@@ -76,13 +82,14 @@ impl<'a> Program<'a> {
             directory: calls::Directory::of(index, &functions),
             functions,
             by_file,
-            killing_files: HashSet::new(),
             resolved: Vec::new(),
+            call_sites: Vec::new(),
             summaries: Vec::new(),
             usage: Vec::new(),
         };
         let numbers = (0..program.functions.len()).into_par_iter();
         program.resolved = numbers.map(|it| program.resolve(it)).collect();
+        program.call_sites = program.find_call_sites();
         program.summarise();
         program.usage = program.find_top_level();
         program.usage = program.find_droppers();

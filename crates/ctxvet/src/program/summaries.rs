@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::abandoned::Abandoned;
-use super::{Adjustment, Code, Effect, Lock, Program, Race, Rival, What};
-use crate::flow::{Id, Kind, Var, has_fragment};
+use super::{Adjustment, Code, Effect, Lock, Pause, Program, Race, Rival, What};
+use crate::flow::{Id, Kind, Var};
 
 /// Without a cycle of calls, one sweep is enough. Each further one goes once more round a cycle.
 const MAX_SWEEPS: usize = 4;
@@ -19,19 +19,21 @@ pub struct Summary {
     /// The parameters that are futures, and that it races against something.
     pub raced: Vec<(Var, Rival)>,
     pub locks: Vec<Lock>,
+    pub pause: Pause,
     awaits_parameter: bool,
     /// It names a way to kill a process.
-    kills: bool,
+    pub kills: bool,
 }
 
 impl Summary {
-    fn size(&self) -> [usize; 5] {
+    fn size(&self) -> [usize; 6] {
         [
             self.effects.len(),
             self.abandoned.len(),
             self.adjustments.len(),
             self.raced.len(),
             self.locks.len(),
+            self.pause as usize,
         ]
     }
 }
@@ -41,13 +43,12 @@ impl Program<'_> {
         let blank = |number| {
             let code = self.code(number);
             let is_given = |&it: &Id| code.wrappers(it).any(|it| code.parameter_in(it).is_some());
-            let names_kill = |id| has_fragment(code.callee(id), "kill terminate");
             Summary {
                 awaits_parameter: code.function.takes_future()
                     && code
                         .ids()
                         .any(|it| code.awaited_at(it).iter().any(is_given)),
-                kills: code.ids().any(names_kill),
+                kills: code.ids().any(|it| code.is_kill(it)),
                 ..Summary::default()
             }
         };
@@ -55,12 +56,6 @@ impl Program<'_> {
             .into_par_iter()
             .map(blank)
             .collect();
-        let killers = self
-            .functions
-            .iter()
-            .zip(&self.summaries)
-            .filter(|it| it.1.kills);
-        self.killing_files = killers.map(|it| it.0.home.file_top()).collect();
         let order = self.callees_first();
         // When each was last worked out, and when it last changed.
         let (mut worked_out, mut changed) = (vec![0; order.len()], vec![0; order.len()]);
@@ -114,12 +109,6 @@ impl<'a> Code<'a> {
         self.summary().awaits_parameter || !self.summary().raced.is_empty()
     }
 
-    /// Whether this function, or one that it calls directly, can kill a process.
-    pub fn kills(self) -> bool {
-        let mut calls = self.resolved.callees.keys();
-        self.summary().kills || calls.any(|&it| self.callees(it).any(|it| it.summary().kills))
-    }
-
     /// Whether a frame is the function's body, or the async block that it returns.
     pub fn is_whole_body(self, frame: Id) -> bool {
         frame == self.root()
@@ -148,6 +137,9 @@ impl<'a> Code<'a> {
         }
         if self.nodes.len() <= MAX_HELPER_NODES {
             summary.adjustments = self.net_adjustments();
+        }
+        if self.function.gives_future() {
+            summary.pause = self.own_pause();
         }
         if self.makes_future() {
             let blocks = self

@@ -58,7 +58,13 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
     for race in races {
         if let Some((var, true)) = code.holder(race.future) {
             let starts = Vec::from_iter(race.rivals.iter().flat_map(|it| it.1.starts.clone()));
-            found.extend(stall(code, &in_variable(code, var), race.at, &starts));
+            let mut finding = stall(code, &in_variable(code, var), race.at, &starts);
+            if let Some(finding) = &mut finding
+                && code.loop_around(race.at).is_none()
+            {
+                finding.assumption = Some("the future has got as far as the lock by then");
+            }
+            found.extend(finding);
         }
     }
     // A stream of futures, of which the others stand still when one has finished.
@@ -110,18 +116,19 @@ fn while_not_empty(code: Code, wait: Id) -> Vec<Id> {
 
 fn in_variable(code: Code, root: Var) -> Kept {
     let variable = &code.variables[root];
-    let is_filled = |&call: &Id| is_among(code.callee(call), "push push_back set");
+    // What was awaited has finished, and what is not a future has run.
+    let is_pending = |&it: &Id| {
+        !matches!(code.kind(it), Kind::Await | Kind::Try)
+            && code.callees(it).all(|it| it.function.gives_future())
+    };
+    let is_filled =
+        |&call: &Id| is_among(code.callee(call), "push push_back set") && is_pending(&(call - 1));
     let uses = variable
         .mentions
         .iter()
         .take(16)
         .filter_map(|&it| code.parent(it));
     let parts = variable.source.into_iter().flat_map(|it| code.parts_of(it));
-    // What was awaited has finished, and what is not a future has run.
-    let is_pending = |&it: &Id| {
-        !matches!(code.kind(it), Kind::Await | Kind::Try)
-            && code.callees(it).all(|it| it.function.gives_future())
-    };
     let made = Vec::from_iter(parts.filter(is_pending).chain(uses.filter(is_filled)));
     let mut own_parts = variable
         .mentions

@@ -1,7 +1,7 @@
 //! `orphan-task`.
 
 use crate::finding::Finding;
-use crate::flow::{Id, Kind, MAX_STEPS, has_fragment, is_among};
+use crate::flow::{Id, Kind, MAX_STEPS, has_fragment, has_word, is_among};
 use crate::program::{Code, Race, Rival, Site, What};
 use crate::rule::Rule;
 
@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "orphan-task",
     reports: "a `JoinHandle` that a timeout or a `select!` drops, with no abort",
     page: "safety/tasks",
-    is_default: false,
+    is_default: true,
     explanation: "
 Dropping a `JoinHandle` detaches its task. So a timeout around one stops the waiting and not the
 work, which goes on holding its connections and making its changes.",
@@ -42,7 +42,6 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
             && !aborts.iter().any(|&it| may_abort(code, it, race.future))
             && !ends_program(code, race)
             && !is_told_to_stop(code, race)
-            && !is_shutting_down(code, race)
             && !ends_by_itself(code, race, chain[chain.len() - 1])
             && !only_watches(code, race, chain[0].node)
             && !code.function.accepts_running_on(race.at)
@@ -65,9 +64,61 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
                 [handle] => vec![code.link(handle, "the task runs on")],
                 _ => code.chain(&chain, " and awaits the handle, and the task runs on"),
             };
+            finding.assumption = assumed(code, race, &chain);
             found.push(finding);
         }
     }
+}
+
+/// The code shows an orphan if it gives up on work that it has just started, leaves one of a pair
+/// of endless tasks behind, or says that it aborts.
+fn assumed(code: Code, race: &Race, chain: &[Site]) -> Option<&'static str> {
+    let on_expiry = || {
+        let timers = race.rivals.iter().filter(|it| it.0 == Rival::Timer);
+        timers.map(|it| &it.1)
+    };
+    if on_expiry().any(|it| code.handler_says(it, "abort")) {
+        return None;
+    }
+    let spawn = chain[0].node;
+    // What an inner block returns is not yet a failure of the function.
+    let is_own = code.is_whole_body(code.frame(race.at));
+    let is_given_up = on_expiry().any(|it| code.is_complaint(it) && (is_own || !it.fails));
+    match () {
+        _ if has_word(&code.function.name, "shutdown stop close drain") => {
+            Some("the program goes on after this shutdown")
+        }
+        _ if chain.len() > 1 => Some("the task was not spawned to outlive its caller"),
+        _ if !code.is_spawn(spawn) => Some("the task has no end of its own"),
+        _ if is_given_up && is_awaited_at_once(code, spawn, race) => None,
+        _ if on_expiry().next().is_some() => {
+            Some("the limit is meant for the task, and not only for the wait")
+        }
+        _ if !loops(code, spawn) => Some("the task has no end of its own"),
+        _ if !code.is_run_for_each_client(race.at) => Some("the program goes on afterwards"),
+        _ => None,
+    }
+}
+
+/// Whether nothing is awaited between the spawn and the race, so that it is there for the race.
+fn is_awaited_at_once(code: Code, spawn: Id, race: &Race) -> bool {
+    let is_one = code.loop_around(spawn) == code.loop_around(race.at);
+    let between = code.reach(&[spawn], |it| it >= race.at || it < spawn);
+    is_one && !between.into_iter().any(|it| code.suspends(it))
+}
+
+/// Whether a task copies a stream or has a loop that awaits, itself or in a function that it calls.
+fn loops(code: Code, spawn: Id) -> bool {
+    let has_loop = |code: Code, within: Id| {
+        code.nearby(within).any(|it| {
+            let is_inside = |round| code.subtree(within).contains(&round);
+            code.suspends(it)
+                && (code.loop_around(it).is_some_and(is_inside)
+                    || code.callee(it - 1).starts_with("copy"))
+        })
+    };
+    let callees = code.nearby(spawn).flat_map(|it| code.callees(it));
+    has_loop(code, spawn) || callees.take(16).any(|it| has_loop(it, it.root()))
 }
 
 /// Only an `abort` that is plainly of another handle does not count.
@@ -100,23 +151,6 @@ fn ends_program(code: Code, race: &Race) -> bool {
     code.is_top_level(race.at)
         || (*code.kind(race.at) == Kind::Select
             && code.speaks_of(race.at, "ctrl_c sigterm sigint signal shutdown"))
-}
-
-/// Whether this is the last wait for a task. A `stop` that only borrows `self` is not: its owner
-/// lives on, and may start a second task beside the first.
-fn is_shutting_down(code: Code, race: &Race) -> bool {
-    let function = code.function;
-    let lives_on = function.has_self() && (function.shares_self || function.exclusive.contains(&0));
-    let is_signalled = || {
-        (0..race.at)
-            .rev()
-            .take(MAX_STEPS)
-            .any(|it| is_signal(code, it))
-    };
-    has_fragment(
-        &function.name,
-        "shutdown shut_down teardown terminate exit quit drain graceful",
-    ) || (!lives_on && (has_fragment(&function.name, "stop close join finish") || is_signalled()))
 }
 
 /// Whether a `select!` only learns that a service has ended: one that was started elsewhere, or one

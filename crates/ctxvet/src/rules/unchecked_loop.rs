@@ -85,6 +85,8 @@ struct Suspect {
     keyword: Span,
     given: (String, Ty),
     can_end: bool,
+    /// Its condition parses or measures what is at hand, and does not wait.
+    is_batch: bool,
 }
 
 impl Walk<'_> {
@@ -131,6 +133,11 @@ impl Walk<'_> {
         let (Some((keyword, has_condition)), Some(given)) = (kind, &self.body.given) else {
             return;
         };
+        if looked {
+            let inner = flow.suspects.split_off(suspects);
+            flow.suspects
+                .extend(inner.into_iter().filter(|it| !it.is_batch));
+        }
         let can_finish = has_condition || flow.exits > exits;
         let can_end = can_finish || flow.failures > failures;
         // One that can finish and never waits is a computation or a retry, and most likely short.
@@ -147,6 +154,7 @@ impl Walk<'_> {
             keyword,
             given: given.clone(),
             can_end,
+            is_batch: is_batch(expression),
         });
     }
 
@@ -283,6 +291,35 @@ impl Walk<'_> {
             });
         }
         self.body.flow.after_end |= any_looked;
+    }
+}
+
+fn is_batch(expression: &Expr) -> bool {
+    let Expr::While(it) = expression else {
+        return false;
+    };
+    let Expr::Let(test) = &*it.cond else {
+        let mut measures = Measures(false);
+        measures.visit_expr(&it.cond);
+        return measures.0;
+    };
+    let value = match &*test.expr {
+        Expr::Try(it) => &it.expr,
+        _ => &test.expr,
+    };
+    match &**value {
+        Expr::Call(_) => true,
+        Expr::MethodCall(it) => !BLOCKING.iter().any(|name| it.method == name),
+        _ => false,
+    }
+}
+
+struct Measures(bool);
+
+impl Visit<'_> for Measures {
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        self.0 |= call.method == "len";
+        syn::visit::visit_expr_method_call(self, call);
     }
 }
 
