@@ -8,6 +8,8 @@
 //! - when `gather` returns or panics, every part has ended and its future has been dropped, for
 //!   any number of parts;
 //! - if `gather` itself is cancelled, every part stops at its next `.await`.
+//!
+//! If two parts fail at the same moment, either may count as the first.
 
 use std::panic::resume_unwind;
 use std::pin::Pin;

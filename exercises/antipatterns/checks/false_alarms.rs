@@ -235,13 +235,17 @@ fn any_failure(draw: &mut Draw) -> Outcome {
                     None,
                 )
             }
-            (9, _) if ctx.check() != Err(Error::Canceled) => {
-                let Request(_, (other, _guard)) = disconnected();
-                (
-                    "the `Cause` of another context, which was `Disconnected`",
-                    other.cause().expect("it is done").into(),
-                    Some(Error::Canceled),
-                )
+            (9, _) => {
+                let (other, guard) = Context::background().with_cancel();
+                let name = if draw.one_in(2) {
+                    guard.cancel();
+                    "the `Cause` of another context, which was cancelled with no cause"
+                } else {
+                    guard.cancel_with(Disconnected);
+                    "the `Cause` of another context, which was `Disconnected`"
+                };
+                let cause = other.cause().expect("it is done");
+                (name, cause.into(), Some(Error::Canceled))
             }
             (6, _) => ("a `Disconnected` of its own", Disconnected.into(), None),
             _ => (

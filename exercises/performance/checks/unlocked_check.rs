@@ -18,6 +18,7 @@ grader::checks![
     late_child_is_born_done,
     first_cancel_wins,
     check_and_cause_agree,
+    check_and_cause_have_one_source,
     racing_cancels_have_one_winner,
     racing_child_is_not_missed,
     other_overlaps,
@@ -282,6 +283,37 @@ fn agree_on(whom: &str, ending: Ending, is_below: bool) -> Outcome {
         );
         Ok(())
     })
+}
+
+/// Threads are switched only at the lock, so no order falls between two writes that need none.
+fn check_and_cause_have_one_source() -> Outcome {
+    scene("`cause` was called before and after a cancel. Then it was compared with `check`.");
+    let (live, done) = (Node::root(), Node::root());
+    end(&done, LEFT);
+    let before = locks_taken();
+    let _ = (live.cause(), done.cause());
+    let (of_check, of_cause) = (fields_read_by("check"), fields_read_by("cause"));
+    let mut are_apart = locks_taken() == before && !of_check.is_empty() && !of_cause.is_empty();
+    for field in &of_check {
+        are_apart &= !of_cause.contains(field);
+    }
+    ensure!(
+        !are_apart,
+        expected = "`check` fails at exactly the moments at which there is a cause",
+        got = "with no lock, `check` reads only {of_check:?} and `cause` only {of_cause:?}",
+        hint = "`cancel` writes those one after the other. What does a reader see in between?",
+    );
+    Ok(())
+}
+
+fn fields_read_by(function: &str) -> Vec<String> {
+    let (words, mut fields) = (source().reached_from(function).words(), Vec::new());
+    for four in words.windows(4) {
+        if four[0] == "self" && four[1] == "." && four[3] != "(" {
+            fields.push(four[2].clone());
+        }
+    }
+    fields
 }
 
 fn racing_cancels_have_one_winner() -> Outcome {
