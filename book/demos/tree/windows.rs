@@ -23,7 +23,8 @@ impl Window {
 
     fn close(&self) {
         println!("closed {}", self.title);
-        // `*` reaches the `Vec` in the `Mutex`. The lock is released at the end of the line.
+        // `*` reaches the `Vec` in the `Mutex`.
+        // The lock is released at the end of the line.
         let dialogs = mem::take(&mut *self.dialogs.lock().unwrap());
         for dialog in dialogs {
             dialog.close();
