@@ -17,8 +17,8 @@
 //!   shards have.
 //! - `Balance` gives that customer's balance. There are at most 2 database connections, which work
 //!   side by side and are used again.
-//! - `Order` charges once, and the charge carries the request's id. It does not wait for the mail.
-//!   Every paid order gets one receipt.
+//! - `Order` charges once, and the charge carries the request's id. It does not wait for the mail,
+//!   unless 64 receipts are already queued. Every paid order gets one receipt.
 //! - `Export` gives every row in order. It ends with an error if the archive fails or is silent for
 //!   5 s, or if a shutdown cuts it short.
 //! - No call to the stock, the depots, the carrier or a shard goes on when no client waits for it.
