@@ -7,7 +7,8 @@
 //! - the next beat comes at most 10 s after that one, and from then on they are 10 s apart again.
 //!
 //! Times are exact, to the millisecond. The contract does not say when within those 10 s the next
-//! beat comes, or what happens if you drop the receiver.
+//! beat comes, or what happens if you drop the receiver. Test runs with no stall, and runs with one
+//! stall in which beats are due. You need no other kind of run.
 //!
 //! Your tests must pass on every right implementation. On each faulty one, a test must fail and
 //! none may hang.

@@ -8,7 +8,8 @@
 //! - the same is true if you drop it, both before and after the first shard has answered.
 //!
 //! Times are exact, to the millisecond. The contract does not say how many tasks it spawns, if
-//! any, or when within that 1 ms they end.
+//! any, or when within that 1 ms they end. Lists of three shards are enough, with different times
+//! and at most one failure.
 //!
 //! Your tests must pass on every right implementation. On each faulty one, a test must fail and
 //! none may hang.

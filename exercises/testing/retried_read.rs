@@ -4,8 +4,9 @@
 //!
 //! Write tests for its contract:
 //! - it returns each body, in order, as soon as the message's last byte has arrived. The bytes
-//!   may arrive one at a time, or several messages at once;
-//! - after the last message, it returns `None` once the stream is closed;
+//!   may arrive in pieces of any size, before a call or while it waits;
+//! - a close loses no message. When the stream is closed and every message has been returned, the
+//!   next call returns `None`;
 //! - it is cancel-safe: you may drop it before or inside any message, after any byte and several
 //!   times in one message, and the next call returns the same as if you had not.
 //!

@@ -14,8 +14,8 @@
 //! Your tests must pass on every right implementation. On each faulty one, a test must fail and
 //! none may hang. A faulty one may never return.
 //!
-//! The helper `run` is finished, and so is the first test. You choose the other situations. Each
-//! needs one call of `run` and one `assert_eq!`, and about six are enough.
+//! The helper `run` is finished, and so is the first test. You choose the other situations. List a
+//! few ways in which a call can start, and use a loop to try every ending after each of them.
 
 use std::time::Duration;
 
@@ -62,8 +62,14 @@ async fn it_succeeds_when_the_id_arrives() {
     assert_eq!(run(vec![(5, MINE)], 100).await, (Ok(()), seconds(5)));
 }
 
-// Add the other situations in which it returns `Ok(())`.
-
-// Add those in which it returns `Err(WaitError::Closed)`.
-
-// Add those in which it returns `Err(WaitError::TimedOut)`.
+#[tokio::test(start_paused = true)]
+async fn every_ending_after_every_start() {
+    // A start is the other ids that come first, and the second at which the ending comes.
+    // Add more: with no other id, with several, and with everything before the call.
+    let starts = [(vec![(2, 9)], 5)];
+    for (others, second) in starts {
+        let with_mine = [others.clone(), vec![(second, MINE)]].concat();
+        assert_eq!(run(with_mine.clone(), 100).await, (Ok(()), seconds(second)));
+        // Add the other endings: `MINE` and the close together, only the close, and neither.
+    }
+}

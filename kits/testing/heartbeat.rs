@@ -29,7 +29,7 @@ pub fn heartbeat(beats: UnboundedSender<Instant>) -> BoxFuture<'static, ()> {
                 sleep(TICK).await;
             }
             let copies = match (chosen(), missed) {
-                ("a_burst", 2..) => missed,
+                ("a_burst", 3..) | ("a_burst_of_two", 2) => missed,
                 ("two_beats_after_a_short_stall", 1) => 2,
                 ("no_beat_after_a_short_stall", 1) | ("no_beat_after_a_long_stall", 2..) => 0,
                 _ => 1,
@@ -49,9 +49,12 @@ pub fn heartbeat(beats: UnboundedSender<Instant>) -> BoxFuture<'static, ()> {
                 ("a_short_period", 0) if !has_stalled => now + PERIOD - TICK,
                 ("a_long_period", 0) if !has_stalled => now + PERIOD + TICK,
                 ("a_period_that_grows", 0) if !has_stalled => now + PERIOD + TICK * turns,
+                ("a_period_that_grows_after_a_stall", 0) if has_stalled => {
+                    now + PERIOD + TICK * (turns - 1)
+                }
                 _ => now + PERIOD,
             };
-            turns += 1;
+            turns = if missed > 0 { 1 } else { turns + 1 };
             has_stalled |= missed > 0;
             sleep_until(due).await;
         }

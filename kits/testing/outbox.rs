@@ -83,6 +83,7 @@ impl Outbox {
             match chosen() {
                 "one_more_message_after_a_stop" => self.lists().move_one(),
                 "a_loss_on_a_stop" => _ = self.lists().unsent.pop_front(),
+                "a_loss_of_the_last_message_on_a_stop" if is_last => self.lists().unsent.clear(),
                 "a_duplicate_on_a_stop" => self.lists().copy_one(),
                 "a_new_order_on_a_stop" => self.lists().unsent.rotate_left(1),
                 "a_late_stop" => sleep(TICK).await,
@@ -110,6 +111,10 @@ impl Outbox {
             let mut lists = self.lists();
             if is("a_loss_on_a_stop_at_a_lock") && stop.is_cancelled() {
                 lists.unsent.pop_front();
+                return false;
+            }
+            if is("a_duplicate_at_the_end") && is_last && !stop.is_cancelled() {
+                lists.copy_one();
                 return false;
             }
             lists.move_one();

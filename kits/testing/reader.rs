@@ -2,13 +2,14 @@
 
 use std::mem::take;
 
-use futures::StreamExt;
 use futures::future::BoxFuture;
+use futures::{FutureExt, StreamExt};
 use tokio::io::{AsyncReadExt, DuplexStream};
 use tokio::task::coop::unconstrained;
+use tokio::time::sleep;
 use tokio_util::codec::{FramedRead, LengthDelimitedCodec};
 
-use crate::{chosen, is};
+use crate::{TICK, chosen, is};
 
 const HEADER: usize = 2;
 
@@ -21,6 +22,8 @@ pub struct Reader {
     has_ended: bool,
     returned: u32,
     drops_in_this_message: u32,
+    /// How many bytes were left in the buffer when the last message was taken.
+    read_ahead: usize,
 }
 
 impl Reader {
@@ -33,6 +36,7 @@ impl Reader {
             has_ended: false,
             returned: 0,
             drops_in_this_message: 0,
+            read_ahead: 0,
         }
     }
 
@@ -43,7 +47,17 @@ impl Reader {
             if is("a_codec") {
                 return Some(self.framed.next().await?.ok()?.to_vec());
             }
+            if is("messages_lost_at_the_close") {
+                self.fill().now_or_never();
+                if self.has_ended {
+                    return None;
+                }
+            }
+            let mut reads = 0;
             loop {
+                if is("a_late_message") && self.end().is_some_and(|end| end <= self.buffer.len()) {
+                    sleep(TICK).await;
+                }
                 if let Some(message) = self.take_message() {
                     let ends = message.is_empty() && is("an_empty_message_as_the_end");
                     return (!ends).then_some(message);
@@ -58,7 +72,11 @@ impl Reader {
                         _ => None,
                     };
                 }
+                if reads == 2 && is("a_call_that_reads_only_twice") {
+                    return Some(take(&mut self.buffer).into_iter().skip(HEADER).collect());
+                }
                 self.fill().await;
+                reads += 1;
             }
         }))
     }
@@ -85,6 +103,7 @@ impl Reader {
             _ => {}
         }
         self.returned += 1;
+        self.read_ahead = self.buffer.len();
         self.drops_in_this_message = 0;
         Some(message)
     }
@@ -116,6 +135,10 @@ impl Reader {
             ("a_drop_before_the_last_byte", _) if lacks_one_byte => self.buffer.clear(),
             ("a_repeated_byte", 3) => self.buffer.push(self.buffer[HEADER]),
             ("a_drop_in_a_later_message", _) if self.returned > 0 => self.buffer.clear(),
+            ("a_drop_after_reading_one_byte_ahead", _) if self.read_ahead == 1 => {
+                self.buffer.clear()
+            }
+            ("a_drop_after_reading_ahead", _) if self.read_ahead > HEADER => self.buffer.clear(),
             ("a_second_drop", _) if self.drops_in_this_message > 1 => self.buffer.clear(),
             _ => {}
         }

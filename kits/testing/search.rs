@@ -50,22 +50,37 @@ pub fn search(shards: Vec<Shard>) -> BoxFuture<'static, Result<u32, Failed>> {
 
 async fn ask_all(shards: Vec<Shard>, tasks: &mut Tasks) -> Result<u32, Failed> {
     let mut answers = FuturesUnordered::<BoxFuture<_>>::new();
-    let (mut total, mut slowest) = (Duration::ZERO, Duration::ZERO);
+    let slowest = |shards: &[Shard]| shards.iter().map(|it| it.takes).max().unwrap_or_default();
+    let successes = shards.iter().filter(|it| it.answer.is_ok());
+    let first_answer = successes.map(|it| it.takes).min().unwrap_or_default();
+    let mut total = Duration::ZERO;
     for (index, shard) in shards.iter().enumerate() {
         let (is_first, is_last) = (index == 0, index + 1 == shards.len());
+        let is_middle = !is_first && !is_last;
+        let is_slowest = shards.iter().filter(|it| it.takes >= shard.takes).count() == 1;
         total = total.saturating_add(shard.takes);
-        slowest = slowest.max(shard.takes);
         let takes = match (chosen(), shard.answer) {
             ("one_shard_at_a_time", Ok(_)) => total,
-            ("a_failure_behind_a_slow_shard", Err(_)) => slowest,
+            ("a_failure_behind_a_slow_shard", Err(_)) => slowest(&shards[..=index]),
+            ("a_failure_ahead_of_a_slow_shard", Err(_)) => slowest(&shards[index..]),
+            ("a_failure_before_any_answer", Err(_)) => shard.takes.max(first_answer),
+            ("a_failure_after_an_answer", Err(_)) if first_answer < shard.takes => slowest(&shards),
             _ => shard.takes,
         };
         let answer = match (chosen(), shard.answer) {
             ("a_wrong_sum", Ok(_)) if !is_first => Ok(0),
+            ("no_wait_for_the_first_shard", Ok(_)) if is_slowest && is_first => continue,
+            ("no_wait_for_a_middle_shard", Ok(_)) if is_slowest && is_middle => continue,
+            ("no_wait_for_the_last_shard", Ok(_)) if is_slowest && is_last => continue,
             ("an_ignored_first_shard", Err(_)) if is_first => Ok(0),
+            ("an_ignored_middle_shard", Err(_)) if is_middle => Ok(0),
             ("an_ignored_last_shard", Err(_)) if is_last => Ok(0),
+            ("an_ignored_slowest_shard", Err(_)) if is_slowest => Ok(0),
             (_, answer) => answer,
         };
+        if answer.is_err() {
+            tasks.failing = index;
+        }
         let ask = async move {
             sleep(takes).await;
             answer
@@ -96,6 +111,8 @@ struct Tasks {
     /// Stands for a task that never ends by itself, such as a progress report.
     helper: Option<AbortHandle>,
     has_an_answer: bool,
+    /// The position of a shard that fails.
+    failing: usize,
     /// `None` if the search was dropped.
     result: Option<Result<u32, Failed>>,
 }
@@ -106,7 +123,14 @@ impl Drop for Tasks {
         match (chosen(), self.result) {
             ("a_helper_left_by_success", Some(Ok(_)))
             | ("a_helper_left_by_a_failure", Some(Err(_))) => self.helper = None,
-            ("shards_left_by_a_failure", Some(Err(_))) => self.shards.clear(),
+            ("shards_left_by_a_failure", Some(Err(_))) if !self.has_an_answer => {
+                self.shards.clear()
+            }
+            ("shards_left_by_a_late_failure", Some(Err(_))) if self.has_an_answer => {
+                self.shards.clear()
+            }
+            ("earlier_shards_left", Some(Err(_))) => _ = self.shards.drain(..self.failing),
+            ("later_shards_left", Some(Err(_))) => self.shards.truncate(self.failing),
             ("shards_left_by_an_early_drop", None) if !self.has_an_answer => self.shards.clear(),
             ("shards_left_by_a_late_drop", None) if self.has_an_answer => self.shards.clear(),
             ("a_slow_stop_after_success", Some(Ok(_)))

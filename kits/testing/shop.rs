@@ -52,7 +52,7 @@ impl Shop {
             assert!(self.stock() >= ITEMS, "sold out: use a new shop");
             let waits = match chosen() {
                 "a_single_wait" => 1,
-                "fifty_waits" | "a_loss_after_many_waits" => 50,
+                "fifty_waits" | "a_loss_after_many_waits" | "a_count_left_after_many_waits" => 50,
                 _ => 5,
             };
             let mut sale = Sale::begin(self);
@@ -102,9 +102,13 @@ impl Drop for Sale<'_> {
             ("a_sale_that_sells_nothing", None) => (0, 0),
             ("a_sale_that_keeps_the_stock", None) => (0, ITEMS),
             ("a_sale_that_is_not_recorded", None) => (ITEMS, 0),
-            (_, None) | ("a_dropped_sale_that_counts", _) | ("fifty_waits", Some(20..)) => {
+            (_, None)
+            | ("a_dropped_sale_that_counts", _)
+            | ("fifty_waits", Some(20..))
+            | ("a_count_left_after_the_commit" | "a_late_clean_up_after_the_commit", Some(4..)) => {
                 (ITEMS, ITEMS)
             }
+            ("a_sale_recorded_twice", Some(4)) => (ITEMS, ITEMS * 2),
             ("a_loss_at_the_first_wait", Some(1))
             | ("a_loss_at_a_short_wait", Some(2))
             | ("a_loss_at_a_sleep", Some(3))
@@ -126,8 +130,12 @@ impl Drop for Sale<'_> {
             | ("a_count_left_by_success", None)
             | ("a_count_left_at_a_middle_wait", Some(2))
             | ("a_count_left_at_the_first_wait", Some(1))
-            | ("a_count_left_at_the_last_wait", Some(5)) => {}
-            ("a_late_clean_up", Some(_)) | ("a_late_clean_up_after_success", None) => {
+            | ("a_count_left_at_the_last_wait", Some(5))
+            | ("a_count_left_after_many_waits", Some(50))
+            | ("a_count_left_after_the_commit", Some(4..)) => {}
+            ("a_late_clean_up", Some(_))
+            | ("a_late_clean_up_after_the_commit", Some(4..))
+            | ("a_late_clean_up_after_success", None) => {
                 let shop = self.shop.clone();
                 if let Ok(runtime) = Handle::try_current() {
                     runtime.spawn(async move { shop.counts().in_progress -= 1 });

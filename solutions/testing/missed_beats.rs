@@ -27,7 +27,8 @@ async fn it_beats_every_ten_seconds() {
 
 #[tokio::test(start_paused = true)]
 async fn a_stall_is_followed_by_one_beat() {
-    for stall in [15, 47] {
+    // One, two and four beats are due in these stalls.
+    for stall in [15, 25, 47] {
         let mut monitor = start();
         // The first beat shows that the task has started.
         next(&mut monitor).await;

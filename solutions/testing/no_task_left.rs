@@ -16,32 +16,41 @@ async fn assert_no_task_is_left() {
     assert_eq!(Handle::current().metrics().num_alive_tasks(), 0);
 }
 
+/// Each position is once the fastest, once the slowest, and once in between.
+const ORDERS: [[u64; 3]; 3] = [[2, 4, 60], [60, 2, 4], [4, 60, 2]];
+
+fn shards([a, b, c]: [u64; 3]) -> Vec<Shard> {
+    vec![shard(a, Ok(100)), shard(b, Ok(20)), shard(c, Ok(3))]
+}
+
 #[tokio::test(start_paused = true)]
 async fn success_leaves_no_task() {
-    let start = Instant::now();
-    let shards = vec![shard(1, Ok(100)), shard(3, Ok(20)), shard(2, Ok(3))];
-    assert_eq!(search(shards).await, Ok(123));
-    assert_eq!(start.elapsed(), Duration::from_secs(3));
-    assert_no_task_is_left().await;
+    for times in ORDERS {
+        let start = Instant::now();
+        assert_eq!(search(shards(times)).await, Ok(123));
+        assert_eq!(start.elapsed(), Duration::from_secs(60));
+        assert_no_task_is_left().await;
+    }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_failure_leaves_no_task() {
-    for position in 0..3 {
-        // The others are slow, so that they are still running when it fails.
-        let mut shards = vec![shard(60, Ok(1)); 3];
-        shards[position] = shard(1, Err(Failed));
-        let start = Instant::now();
-        assert_eq!(search(shards).await, Err(Failed));
-        assert_eq!(start.elapsed(), Duration::from_secs(1));
-        assert_no_task_is_left().await;
+    for times in ORDERS {
+        for position in 0..3 {
+            let mut shards = shards(times);
+            shards[position].answer = Err(Failed);
+            let start = Instant::now();
+            assert_eq!(search(shards).await, Err(Failed));
+            assert_eq!(start.elapsed(), Duration::from_secs(times[position]));
+            assert_no_task_is_left().await;
+        }
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_drop_leaves_no_task() {
     for limit in [1, 3] {
-        let shards = vec![shard(2, Ok(1)), shard(60, Ok(1))];
+        let shards = shards(ORDERS[0]);
         let result = timeout(Duration::from_secs(limit), search(shards)).await;
         assert!(result.is_err());
         assert_no_task_is_left().await;

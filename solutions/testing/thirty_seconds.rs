@@ -7,7 +7,6 @@ use under_test::wait_for;
 
 /// The id that `run` waits for. Any other number is another customer's id.
 const MINE: u32 = 7;
-const OTHER: u32 = 8;
 
 fn seconds(count: u64) -> Duration {
     Duration::from_secs(count)
@@ -40,30 +39,23 @@ async fn run(sends: Vec<(u64, u32)>, closes: u64) -> (Result<(), WaitError>, Dur
 }
 
 #[tokio::test(start_paused = true)]
-async fn it_returns_when_its_own_id_arrives() {
-    let sends = vec![(3, OTHER), (5, MINE)];
-    assert_eq!(run(sends, 100).await, (Ok(()), seconds(5)));
-}
-
-#[tokio::test(start_paused = true)]
-async fn an_id_from_before_the_call_and_the_close_counts() {
-    assert_eq!(run(vec![(0, MINE)], 0).await, (Ok(()), seconds(0)));
-}
-
-#[tokio::test(start_paused = true)]
-async fn it_reports_a_close_at_once() {
-    assert_eq!(run(vec![], 0).await, (Err(Closed), seconds(0)));
-    assert_eq!(run(vec![], 10).await, (Err(Closed), seconds(10)));
-}
-
-#[tokio::test(start_paused = true)]
-async fn it_times_out_in_silence() {
-    assert_eq!(run(vec![], 100).await, (Err(TimedOut), seconds(30)));
-}
-
-// A timer that starts again with each message passes all the tests above.
-#[tokio::test(start_paused = true)]
-async fn other_ids_do_not_move_the_deadline() {
-    let sends = vec![(10, OTHER), (20, OTHER)];
-    assert_eq!(run(sends, 100).await, (Err(TimedOut), seconds(30)));
+async fn every_ending_after_every_start() {
+    // A start is the other ids that come first, and the second at which the ending comes.
+    let starts = [
+        (vec![], 0),
+        (vec![], 5),
+        (vec![(0, 9)], 0),
+        (vec![(5, 9)], 5),
+        (vec![(2, 1), (3, 9)], 5),
+    ];
+    for (others, second) in starts {
+        let at = seconds(second);
+        let with_mine = [others.clone(), vec![(second, MINE)]].concat();
+        for closes in [100, second] {
+            assert_eq!(run(with_mine.clone(), closes).await, (Ok(()), at));
+        }
+        assert_eq!(run(others.clone(), second).await, (Err(Closed), at));
+        // Only this ending notices a timer that starts again with each message.
+        assert_eq!(run(others, 100).await, (Err(TimedOut), seconds(30)));
+    }
 }

@@ -18,8 +18,8 @@ async fn no_byte_is_lost(mut peer: DuplexStream, mut read: impl AsyncFnMut() -> 
             assert!(result.is_err(), "it returned too early"); // Step 2.
             peer.write_all(&[byte]).await.unwrap(); // Step 3.
         }
-        let line = timeout(SECOND, read()).await.expect("it did not return");
-        assert_eq!(line.trim(), message.trim());
+        let line = timeout(Duration::ZERO, read()).await;
+        assert_eq!(line.expect("it had to wait").trim(), message.trim());
     }
 }
 // ANCHOR_END: shown

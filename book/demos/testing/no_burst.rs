@@ -23,7 +23,7 @@ fn assert_contract(seconds: &[u64], stall_end: u64) {
 async fn main() {
     // ANCHOR: shown
     for behavior in [MissedTickBehavior::Delay, MissedTickBehavior::Skip] {
-        for stall_end in [17, 6] {
+        for stall_end in [6, 12, 17] {
             let mut every_5s = interval(Duration::from_secs(5));
             every_5s.set_missed_tick_behavior(behavior);
             let seconds = renewals(every_5s, stall_end).await;
