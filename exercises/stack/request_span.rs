@@ -5,9 +5,11 @@
 //! - every line that a step logs is inside a span named `request`, whose field `id` is the id of
 //!   that step's request;
 //! - no line of any task is inside the span of a request to which it does not belong;
-//! - each step still runs where and when it does now, also if the future of `handle` is dropped.
+//! - each step still runs when it does now. Keep each step in its present task or thread. `audit`
+//!   must still continue if the future of `handle` is dropped.
 //!
-//! You may change the fields of `Letter`. A `BoxFuture` is a future in a `Box`.
+//! Nobody calls `handle` inside the span of another request. You may change the fields of `Letter`.
+//! A `BoxFuture` is a future in a `Box`.
 
 #![allow(unused_imports)]
 

@@ -7,7 +7,9 @@
 //! - The first request cancels `drain`, and the second cancels `hurry`, each at once. They may be
 //!   of the same kind or of different kinds. Two of the same kind that arrive together may count
 //!   as one.
-//! - Nothing else cancels either token.
+//! - `watch` cancels neither token for any other reason.
+//!
+//! The rest of the program never cancels these tokens.
 
 use std::io;
 

@@ -1,6 +1,6 @@
 //! The scenarios and clauses of `streams/cut_answer`.
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::time::Duration;
 
 use futures::StreamExt;
@@ -11,20 +11,34 @@ use grader::{Outcome, ensure, scene};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::source::{Source, arrivals, told};
+use crate::source::{ERROR_KINDS, Source, arrivals, told, told_values, values};
 use crate::stop;
 
 pub type Lines = BoxStream<'static, io::Result<String>>;
 pub type Answer = fn(Lines, Duration, CancellationToken) -> Lines;
 
 const MARKER: &str = "[DONE]\n";
+/// Lines that are empty, or that resemble the marker and are not it.
+const ODD_LINES: [&str; 11] = [
+    "",
+    "\n",
+    "[DONE]",
+    "[DONE]\r\n",
+    " [DONE]\n",
+    "[done]\n",
+    "[DONE]\n\n",
+    "not [DONE]\n",
+    "data: [DONE]\n",
+    "[DONE] is only a word here\n",
+    " é\0 \n",
+];
 const YEAR: Duration = secs(365 * 86_400);
 
 /// What the upstream does after its lines.
 #[derive(Clone, Copy, PartialEq)]
 enum Last {
     Marker,
-    Error,
+    Error(ErrorKind),
     End,
     Silence,
 }
@@ -51,6 +65,7 @@ impl Got {
 
 struct Scenario {
     arrivals: Vec<Duration>,
+    lines: Vec<String>,
     last: (Duration, Last),
     /// After the marker or the error, the upstream has another line and a marker.
     goes_on: bool,
@@ -58,28 +73,46 @@ struct Scenario {
     stop: When,
     /// The client's pause before its first request for an item, and before each later one.
     pauses: [Duration; 2],
+    /// The stream is also polled halfway through each wait, as any wake-up of its task may cause.
+    polls_early: bool,
     leaves_after: Option<usize>,
+    /// The client asks for one more item, and leaves without waiting for it.
+    leaves_in_a_wait: bool,
 }
 
 fn two_lines(last: Last) -> Scenario {
     Scenario {
         arrivals: vec![secs(2), secs(4)],
+        lines: vec![line(0), line(1)],
         last: (secs(6), last),
         goes_on: false,
         patience: secs(5),
         stop: When::Never,
         pauses: [Duration::ZERO; 2],
+        polls_early: false,
         leaves_after: None,
+        leaves_in_a_wait: false,
     }
 }
 
 pub fn whole(answer: Answer) -> Outcome {
-    two_lines(Last::Marker).check(answer)
+    two_lines(Last::Marker).check(answer)?;
+    ODD_LINES.into_iter().try_for_each(|odd| {
+        let mut scenario = two_lines(Last::Marker);
+        scenario.lines = vec![odd.to_owned(); 2];
+        scenario.check(answer)
+    })
 }
 
 pub fn cut_by_the_upstream(answer: Answer) -> Outcome {
-    let cuts = [Last::Error, Last::End, Last::Silence];
-    (cuts.into_iter()).try_for_each(|last| two_lines(last).check(answer))
+    let errors = ERROR_KINDS.map(Last::Error);
+    let mut cuts = errors.into_iter().chain([Last::End, Last::Silence]);
+    cuts.try_for_each(|last| {
+        let mut scenario = two_lines(last);
+        // If the upstream ended next, an answer that skips the error would still return one.
+        scenario.goes_on = matches!(last, Last::Error(_));
+        scenario.check(answer)
+    })
 }
 
 pub fn cut_by_stop(answer: Answer) -> Outcome {
@@ -100,10 +133,12 @@ pub fn stopped_with_a_line_ready(answer: Answer) -> Outcome {
 pub fn any(draw: &mut Draw, answer: Answer) -> Outcome {
     let arrivals = arrivals(draw, 5);
     let last_at = arrivals.last().copied().unwrap_or_default() + draw.delay();
-    let last = draw.pick(&[Last::Marker, Last::Error, Last::End, Last::Silence]);
+    let error = Last::Error(draw.pick(&ERROR_KINDS[..12]));
+    let last = draw.pick(&[Last::Marker, error, Last::End, Last::Silence]);
     let scenario = Scenario {
+        lines: values(draw, arrivals.len(), line, &ODD_LINES.map(String::from)),
         last: (last_at, last),
-        goes_on: matches!(last, Last::Marker | Last::Error) && draw.one_in(2),
+        goes_on: matches!(last, Last::Marker | Last::Error(_)) && draw.one_in(2),
         patience: match draw.index(3) {
             0 => secs(86_400 * 10),
             _ => draw.limit(),
@@ -114,29 +149,28 @@ pub fn any(draw: &mut Draw, answer: Answer) -> Outcome {
             When::Never
         },
         pauses: [draw.late_start(), draw.late_start()],
+        polls_early: draw.one_in(3),
         leaves_after: draw.one_in(5).then(|| draw.size(arrivals.len())),
+        leaves_in_a_wait: draw.one_in(2),
         arrivals,
     };
     draw.tie();
     scenario.check(answer)
 }
 
-/// Some lines resemble the marker, and are not it.
 fn line(number: usize) -> String {
-    match number {
-        2 => "[DONE] is only a word here\n".to_owned(),
-        3 => "\n".to_owned(),
-        4 => "not [DONE]\n".to_owned(),
-        _ => format!("line {number}\n"),
-    }
+    format!("line {number}\n")
 }
 
 impl Scenario {
     fn tell(&self) {
         let mut text = format!("The upstream sent lines: {}.", told(&self.arrivals));
+        text += &told_values("lines", &self.lines, line);
         text += &match self.last {
             (at, Last::Marker) => format!(" It sent `DONE` at {at:?}."),
-            (at, Last::Error) => format!(" It returned an error at {at:?}."),
+            (at, Last::Error(kind)) => {
+                format!(" It returned an error of kind `{kind:?}` at {at:?}.")
+            }
             (at, Last::End) => format!(" It ended at {at:?}, without `DONE`."),
             (_, Last::Silence) => " It was then silent.".to_owned(),
         };
@@ -155,19 +189,25 @@ impl Scenario {
             text +=
                 &format!(" The client began at {first:?}, and paused {later:?} after each line.");
         }
+        if self.polls_early {
+            text += " The stream was also polled halfway through each wait.";
+        }
         if let Some(count) = self.leaves_after {
             text += &format!(" The client left when it had read {count} of the lines.");
+            if self.leaves_in_a_wait {
+                text += " It had asked for the next one.";
+            }
         }
         scene(text);
     }
 
     fn upstream(&self) -> Vec<(Duration, Option<io::Result<String>>)> {
-        let lines = self.arrivals.iter().enumerate();
-        let mut items = Vec::from_iter(lines.map(|(number, at)| (*at, Some(Ok(line(number))))));
+        let lines = self.arrivals.iter().zip(&self.lines);
+        let mut items = Vec::from_iter(lines.map(|(at, line)| (*at, Some(Ok(line.clone())))));
         let (at, last) = self.last;
         match last {
             Last::Marker => items.push((at, Some(Ok(MARKER.to_owned())))),
-            Last::Error => items.push((at, Some(Err(io::Error::other("connection reset"))))),
+            Last::Error(kind) => items.push((at, Some(Err(kind.into())))),
             Last::End => items.push((at, None)),
             Last::Silence => {}
         }
@@ -190,7 +230,7 @@ impl Scenario {
         let (arrives, got, hint) = match (self.arrivals.get(number), self.last) {
             (Some(at), _) => (
                 *at,
-                Got::Line(line(number)),
+                Got::Line(self.lines[number].clone()),
                 "That line came in time. From when does `patience` count, and is the line `DONE`?",
             ),
             (None, (at, Last::Marker)) => (
@@ -198,7 +238,7 @@ impl Scenario {
                 Got::End,
                 "`DONE` has come, so the answer is whole. What happens after it?",
             ),
-            (None, (at, Last::Error)) => (at, Got::Error, "Where does the upstream's error go?"),
+            (None, (at, Last::Error(_))) => (at, Got::Error, "Where does the upstream's error go?"),
             (None, (at, Last::End)) => (
                 at,
                 Got::Error,
@@ -228,6 +268,7 @@ impl Scenario {
             let (stop, canceller) = stop::cancelled(self.stop);
             let (upstream, usage) = Source::new(self.upstream(), &stop);
             let mut body = answer(upstream.boxed(), self.patience, stop.clone());
+            let mut has_ended = false;
             for number in 0..self.leaves_after.unwrap_or(usize::MAX) {
                 let pause = self.pauses[number.min(1)];
                 if !pause.is_zero() {
@@ -235,15 +276,25 @@ impl Scenario {
                 }
                 let (due, allowed) = self.allowed(number, stop.is_cancelled());
                 // The wait is cut short soon after the item is due, to keep the clock in range.
-                let limit = due - elapsed() + secs(3600);
                 let is_for_ever = allowed[0].0 == Got::Nothing;
-                let got =
-                    match within(if is_for_ever { secs(3600) } else { limit }, body.next()).await {
-                        Some(Some(Ok(line))) => Got::Line(line),
-                        Some(Some(Err(_))) => Got::Error,
-                        Some(None) => Got::End,
-                        None => Got::Nothing,
-                    };
+                let wait = if is_for_ever {
+                    Duration::ZERO
+                } else {
+                    due - elapsed()
+                };
+                let mut item = None;
+                if self.polls_early {
+                    item = within(millis(wait.as_millis() as u64 / 2), body.next()).await;
+                }
+                if item.is_none() {
+                    item = within(wait + secs(3600), body.next()).await;
+                }
+                let got = match item {
+                    Some(Some(Ok(line))) => Got::Line(line),
+                    Some(Some(Err(_))) => Got::Error,
+                    Some(None) => Got::End,
+                    None => Got::Nothing,
+                };
                 let at = elapsed();
                 let (right, hint) = allowed.iter().find(|it| it.0 == got).unwrap_or(&allowed[0]);
                 if got != *right || at != due && !is_for_ever {
@@ -259,9 +310,13 @@ impl Scenario {
                         hint = "{hint}",
                     );
                 }
-                if !matches!(got, Got::Line(_)) {
+                has_ended = !matches!(got, Got::Line(_));
+                if has_ended {
                     break;
                 }
+            }
+            if self.leaves_in_a_wait && !has_ended {
+                within(Duration::ZERO, body.next()).await;
             }
             drop((body, canceller));
             ensure!(

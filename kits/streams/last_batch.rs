@@ -10,7 +10,7 @@ use grader::{Outcome, ensure, scene};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use crate::source::{Source, arrivals, told};
+use crate::source::{Source, arrivals, told, told_values, values};
 use crate::stop;
 
 pub type Answer = for<'a> fn(
@@ -22,6 +22,7 @@ pub type Answer = for<'a> fn(
 
 struct Scenario {
     arrivals: Vec<Duration>,
+    readings: Vec<u32>,
     ends_at: Option<Duration>,
     size: usize,
     /// For an even reading, and for an odd one.
@@ -30,22 +31,45 @@ struct Scenario {
     stop: When,
     /// Whether a reading that is taken at the time of the cancel comes in the same poll.
     stops_in_a_poll: bool,
+    /// `label` and `store` begin when they are called, and not at their first poll.
+    is_eager: bool,
+}
+
+fn reading(place: usize) -> u32 {
+    place as u32
+}
+
+/// Two readings have the same label, which is empty.
+fn label_of(reading: u32) -> String {
+    match reading {
+        999_998 | 999_999 => String::new(),
+        _ => format!("#{reading}"),
+    }
 }
 
 fn five_readings(label_takes: Duration, store_takes: Duration, stop: When) -> Scenario {
     Scenario {
         arrivals: Vec::from_iter((1..=5).map(secs)),
+        readings: Vec::from_iter(0..5),
         ends_at: Some(secs(6)),
         size: 3,
         label_takes: [label_takes; 2],
         store_takes,
         stop,
         stops_in_a_poll: false,
+        is_eager: false,
     }
 }
 
 pub fn no_stop(answer: Answer) -> Outcome {
-    five_readings(millis(100), millis(100), When::Never).check(answer)
+    five_readings(millis(100), millis(100), When::Never).check(answer)?;
+    let largest_batch = Scenario {
+        arrivals: vec![secs(1); 1001],
+        readings: Vec::from_iter(0..1001),
+        size: 1000,
+        ..five_readings(Duration::ZERO, millis(100), When::Never)
+    };
+    largest_batch.check(answer)
 }
 
 pub fn stop_in_a_batch(answer: Answer) -> Outcome {
@@ -73,6 +97,12 @@ pub fn any(draw: &mut Draw, answer: Answer) -> Outcome {
     let ends = stop == When::Never || draw.one_in(2);
     draw.tie();
     let scenario = Scenario {
+        readings: values(
+            draw,
+            arrivals.len(),
+            reading,
+            &[0, u32::MAX, 999_998, 999_999],
+        ),
         arrivals,
         ends_at: ends.then(|| last + draw.delay()),
         size: draw.pick(&[1, 2, 2, 3, 3, 4, 140, 1000]),
@@ -80,6 +110,7 @@ pub fn any(draw: &mut Draw, answer: Answer) -> Outcome {
         store_takes: draw.delay(),
         stop,
         stops_in_a_poll: draw.one_in(2),
+        is_eager: draw.one_in(2),
     };
     scenario.check(answer)
 }
@@ -88,6 +119,7 @@ pub fn any(draw: &mut Draw, answer: Answer) -> Outcome {
 pub struct Database {
     label_takes: [Duration; 2],
     store_takes: Duration,
+    is_eager: bool,
     calls: RefCell<Vec<Call>>,
 }
 
@@ -100,28 +132,46 @@ struct Call {
 
 impl Database {
     pub fn label(&self, reading: u32) -> LocalBoxFuture<'_, String> {
+        let call = self.call(None, self.label_takes[reading as usize % 2]);
         Box::pin(async move {
-            self.call(None, self.label_takes[reading as usize % 2])
-                .await;
-            format!("#{reading}")
+            call.await;
+            label_of(reading)
         })
     }
 
     pub fn store(&self, batch: Vec<String>) -> LocalBoxFuture<'_, ()> {
-        Box::pin(self.call(Some(batch), self.store_takes))
+        self.call(Some(batch), self.store_takes)
     }
 
-    async fn call(&self, batch: Option<Vec<String>>, takes: Duration) {
-        let index = self.calls.borrow().len();
-        self.calls.borrow_mut().push(Call {
+    fn call(&self, mut batch: Option<Vec<String>>, takes: Duration) -> LocalBoxFuture<'_, ()> {
+        let begun = self.is_eager.then(|| self.begin(batch.take()));
+        Box::pin(async move {
+            let index = begun.unwrap_or_else(|| self.begin(batch));
+            if !takes.is_zero() {
+                sleep(takes).await;
+            }
+            self.calls.borrow_mut()[index].ended = Some(elapsed());
+        })
+    }
+
+    fn begin(&self, batch: Option<Vec<String>>) -> usize {
+        let mut calls = self.calls.borrow_mut();
+        calls.push(Call {
             began: elapsed(),
             ended: None,
             batch,
         });
-        if !takes.is_zero() {
-            sleep(takes).await;
-        }
-        self.calls.borrow_mut()[index].ended = Some(elapsed());
+        calls.len() - 1
+    }
+}
+
+fn shortened(batches: &[&[String]]) -> String {
+    match batches.concat().len() {
+        ..=20 => format!("{batches:?}"),
+        _ => format!(
+            "batches of {:?} labels",
+            Vec::from_iter(batches.iter().map(|it| it.len()))
+        ),
     }
 }
 
@@ -133,11 +183,16 @@ impl Scenario {
         };
         let label = match self.label_takes {
             [even, odd] if even == odd => format!("{even:?}"),
-            [even, odd] => format!("{even:?} and {odd:?} in turn"),
+            [even, odd] => format!("{even:?} for an even reading and {odd:?} for an odd one"),
+        };
+        let values = told_values("readings", &self.readings, reading);
+        let eager = match self.is_eager {
+            true => " Each call began its work before its first poll.",
+            false => "",
         };
         scene(format!(
-            "Readings arrived, numbered from 0: {}. {end}. `size` was {}, `label` took {label}, \
-             and `store` took {:?}. `stop` was cancelled {}.",
+            "Readings arrived: {}.{values} {end}. `size` was {}, `label` took {label}, \
+             and `store` took {:?}. `stop` was cancelled {}.{eager}",
             told(&self.arrivals),
             self.size,
             self.store_takes,
@@ -149,13 +204,18 @@ impl Scenario {
         self.tell();
         virtual_time_once(async {
             let (stop, canceller) = stop::cancelled(self.stop);
-            let readings = self.arrivals.iter().zip(0..).map(|(at, n)| (*at, Some(n)));
+            let readings = self
+                .arrivals
+                .iter()
+                .zip(&self.readings)
+                .map(|(at, n)| (*at, Some(*n)));
             let end = self.ends_at.map(|at| (at, None));
             let (mut source, usage) = Source::new(readings.chain(end), &stop);
             source.cancels_at = self.stop.time().filter(|_| self.stops_in_a_poll);
             let database = Database {
                 label_takes: self.label_takes,
                 store_takes: self.store_takes,
+                is_eager: self.is_eager,
                 calls: RefCell::default(),
             };
             let running = answer(&mut source, self.size, &stop, &database);
@@ -218,18 +278,19 @@ impl Scenario {
             );
         }
         let stored = Vec::from_iter(calls.iter().filter_map(|call| call.batch.as_deref()));
-        let labels = Vec::from_iter((0..taken).map(|reading| format!("#{reading}")));
+        let labels = Vec::from_iter(self.readings[..taken].iter().copied().map(label_of));
         let batches = Vec::from_iter(labels.chunks(self.size));
+        let (right, got) = (shortened(&batches), shortened(&stored));
         ensure!(
             stored.concat() == labels,
-            expected = "it stores the {taken} that it took: {batches:?}",
-            got = "it stored {stored:?}",
+            expected = "it stores the {taken} that it took: {right}",
+            got = "it stored {got}",
             hint = "When the loop ends, which readings have left the stream and are not in a full batch?",
         );
         ensure!(
             stored == batches,
-            expected = "it stores {batches:?}",
-            got = "it stored {stored:?}",
+            expected = "it stores {right}",
+            got = "it stored {got}",
             hint = "Which batch may be smaller than `size`, and can it be empty?",
         );
         let labelled = calls.len() - stored.len();

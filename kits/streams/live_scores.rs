@@ -1,14 +1,16 @@
 //! The scenarios and clauses of `streams/live_scores`.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::body::Body;
 use axum::extract::Path;
 use axum::routing::get;
 use futures::StreamExt;
 use futures::future::{BoxFuture, LocalBoxFuture};
-use futures::stream::BoxStream;
+use futures::stream::{self, BoxStream};
 use grader::scenarios::Draw;
 use grader::time::{elapsed, millis, secs, settle, tasks_left, virtual_time_once, within};
 use grader::{Outcome, ensure, scene};
@@ -17,7 +19,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::source::{Shared, Source, Usage, arrivals, told};
+use crate::source::{Shared, Source, Usage, arrivals, told, told_values, values};
 use crate::{Client, Response, Server};
 
 pub type Answer =
@@ -27,6 +29,7 @@ pub type Answer =
 #[derive(Clone)]
 pub struct Scores {
     arrivals: Arc<[Duration]>,
+    texts: Arc<[String]>,
     subscriptions: Shared<Vec<(Duration, Shared<Usage>)>>,
 }
 
@@ -41,23 +44,40 @@ impl Scores {
     }
 
     fn since(&self, start: Duration) -> impl Iterator<Item = (Duration, String)> {
-        let all = self.arrivals.iter().enumerate();
-        let later = all.filter(move |(_, at)| **at >= start);
-        later.map(|(goals, at)| (*at, format!("{goals}:0")))
+        let all = self.arrivals.iter().zip(self.texts.iter());
+        let later = all.filter(move |(at, _)| **at >= start);
+        later.map(|(at, text)| (*at, text.clone()))
     }
 }
 
-/// One client. The first connects at 1 ms, the second at 2 ms, and so on.
+fn score(goals: usize) -> String {
+    format!("{goals}:0")
+}
+
+/// One client. Unless it joins later, the first connects at 1 ms, the second at 2 ms, and so on.
 #[derive(Clone, Copy, PartialEq)]
 enum Visitor {
     Watches,
     ReadsFrom(Duration),
     LeavesAt(Duration),
+    JoinsAt(Duration),
     GetsReportAt(Duration),
+    /// The response's head comes at once, and its body at that time.
+    DownloadsUntil(Duration),
+}
+
+impl Visitor {
+    fn connects(self, index: usize) -> Duration {
+        match self {
+            Visitor::JoinsAt(time) => time,
+            _ => millis(index as u64 + 1),
+        }
+    }
 }
 
 struct Scenario {
     arrivals: Vec<Duration>,
+    texts: Vec<String>,
     visitors: Vec<Visitor>,
     signal: Duration,
     grace: Duration,
@@ -66,6 +86,7 @@ struct Scenario {
 fn beside(visitors: &[Visitor]) -> Scenario {
     Scenario {
         arrivals: vec![secs(10), secs(20), secs(90)],
+        texts: Vec::from_iter((0..3).map(score)),
         visitors: visitors.to_vec(),
         signal: secs(30),
         grace: secs(10),
@@ -73,11 +94,21 @@ fn beside(visitors: &[Visitor]) -> Scenario {
 }
 
 pub fn watchers(answer: Answer) -> Outcome {
-    beside(&[Visitor::Watches; 2]).check(answer)
+    beside(&[Visitor::Watches; 2]).check(answer)?;
+    let late = Visitor::JoinsAt(secs(15));
+    beside(&[Visitor::Watches, late]).check(answer)?;
+    beside(&[Visitor::LeavesAt(secs(12)), late]).check(answer)?;
+    for texts in [["1:0"; 3], ["bye", " 1 : 0 ", "0:0"]] {
+        let mut scenario = beside(&[Visitor::Watches]);
+        scenario.texts = Vec::from(texts.map(String::from));
+        scenario.check(answer)?;
+    }
+    Ok(())
 }
 
 pub fn report(answer: Answer) -> Outcome {
-    beside(&[Visitor::Watches, Visitor::GetsReportAt(secs(34))]).check(answer)
+    beside(&[Visitor::Watches, Visitor::GetsReportAt(secs(34))]).check(answer)?;
+    beside(&[Visitor::Watches, Visitor::DownloadsUntil(secs(34))]).check(answer)
 }
 
 pub fn client_that_does_not_read(answer: Answer) -> Outcome {
@@ -88,6 +119,12 @@ pub fn slow_client(answer: Answer) -> Outcome {
     let mut scenario = beside(&[Visitor::ReadsFrom(secs(35)); 8]);
     // More than hyper buffers, so it is not polling the streams when the shutdown begins.
     scenario.arrivals = vec![secs(10); 60];
+    scenario.texts = Vec::from_iter((0..60).map(score));
+    scenario.check(answer)?;
+    // More than a channel of an ordinary size holds, for a client that catches up in time.
+    let mut scenario = beside(&[Visitor::ReadsFrom(secs(20))]);
+    scenario.arrivals = vec![secs(10); 1100];
+    scenario.texts = Vec::from_iter((0..1100).map(score));
     scenario.check(answer)
 }
 
@@ -109,9 +146,12 @@ pub fn any(draw: &mut Draw, answer: Answer) -> Outcome {
             Visitor::ReadsFrom(time),
             Visitor::LeavesAt(time),
             Visitor::GetsReportAt(time),
+            Visitor::DownloadsUntil(time),
         ])
     }));
+    let odd = ["0:0", "bye", " 1 : 0 ", "é"].map(String::from);
     let scenario = Scenario {
+        texts: values(draw, arrivals.len(), score, &odd),
         arrivals,
         visitors,
         signal,
@@ -131,10 +171,15 @@ async fn slow_report(Path(ready_at): Path<u64>) -> &'static str {
     "the report"
 }
 
+async fn slow_download(ready_at: Path<u64>) -> Body {
+    Body::from_stream(stream::once(slow_report(ready_at)).map(Ok::<_, Infallible>))
+}
+
 async fn visit(visitor: Visitor, connects: Duration, client: Client, received: Shared<Vec<u8>>) {
     until(connects).await;
     let path = match visitor {
         Visitor::GetsReportAt(time) => format!("/report/{}", time.as_millis()),
+        Visitor::DownloadsUntil(time) => format!("/download/{}", time.as_millis()),
         _ => "/scores".to_owned(),
     };
     let mut connection = client.open(&path).await;
@@ -157,6 +202,7 @@ async fn visit(visitor: Visitor, connects: Duration, client: Client, received: S
 impl Scenario {
     fn tell(&self) {
         let mut text = format!("Scores arrived: {}.", told(&self.arrivals));
+        text += &told_values("scores", &self.texts, score);
         let mut first = 1;
         for alike in self.visitors.chunk_by(|a, b| a == b) {
             let does = match alike[0] {
@@ -165,6 +211,10 @@ impl Scenario {
                     format!("opened `/scores`, and read nothing until {at:?}")
                 }
                 Visitor::LeavesAt(at) => format!("read `/scores`, and would leave at {at:?}"),
+                Visitor::JoinsAt(at) => format!("opened `/scores` at {at:?}"),
+                Visitor::DownloadsUntil(at) => {
+                    format!("got a report whose body lasted until {at:?}")
+                }
                 Visitor::GetsReportAt(at) => format!("asked for a report, which took until {at:?}"),
             };
             text += &match alike.len() {
@@ -185,8 +235,10 @@ impl Scenario {
 
     fn end_of(&self, visitor: Visitor) -> Duration {
         match visitor {
-            Visitor::Watches | Visitor::LeavesAt(_) => self.signal,
-            Visitor::ReadsFrom(at) | Visitor::GetsReportAt(at) => self.signal.max(at),
+            Visitor::Watches | Visitor::LeavesAt(_) | Visitor::JoinsAt(_) => self.signal,
+            Visitor::ReadsFrom(at) | Visitor::GetsReportAt(at) | Visitor::DownloadsUntil(at) => {
+                self.signal.max(at)
+            }
         }
     }
 
@@ -197,12 +249,18 @@ impl Scenario {
             let has_drained = server.has_drained.clone();
             let scores = Scores {
                 arrivals: self.arrivals.as_slice().into(),
+                texts: self.texts.as_slice().into(),
                 subscriptions: Shared::default(),
             };
             let (mut tasks, mut received) = (Vec::new(), Vec::new());
-            for (visitor, number) in self.visitors.iter().zip(1..) {
+            for (index, visitor) in self.visitors.iter().enumerate() {
                 let bytes = Shared::default();
-                let visit = visit(*visitor, millis(number), client.clone(), bytes.clone());
+                let visit = visit(
+                    *visitor,
+                    visitor.connects(index),
+                    client.clone(),
+                    bytes.clone(),
+                );
                 tasks.push(AbortOnDropHandle::new(grader::task::spawn(visit)));
                 received.push(bytes);
             }
@@ -211,7 +269,9 @@ impl Scenario {
                 until(signal_at).await;
                 grader::trace::cancel("`signal` finished");
             });
-            let app = Router::new().route("/report/{ready_at}", get(slow_report));
+            let app = Router::new()
+                .route("/report/{ready_at}", get(slow_report))
+                .route("/download/{ready_at}", get(slow_download));
 
             let ends = self.visitors.iter().map(|visitor| self.end_of(*visitor));
             let drained = ends.max().unwrap_or(signal_at);
@@ -258,7 +318,7 @@ impl Scenario {
     fn was_served(&self, index: usize, response: &Response, scores: &Scores) -> Outcome {
         let (visitor, number, signal) = (self.visitors[index], index + 1, self.signal);
         let (status, state, events) = (response.status, response.state(), response.events());
-        if let Visitor::GetsReportAt(_) = visitor {
+        if let Visitor::GetsReportAt(_) | Visitor::DownloadsUntil(_) = visitor {
             let body = &response.body;
             ensure!(
                 status == 200 && body == "the report",
@@ -271,7 +331,7 @@ impl Scenario {
         }
         // An answer may also share one subscription between its clients.
         let subscriptions = scores.subscriptions.get();
-        let connected = millis(number as u64);
+        let connected = visitor.connects(index);
         let own = subscriptions.iter().find(|(at, _)| *at == connected);
         let usage = own.map(|(_, usage)| usage.get());
         if let Visitor::LeavesAt(left) = visitor
@@ -311,10 +371,13 @@ impl Scenario {
         };
         let right = all.iter().take(sent.len().max(least));
         let right = Vec::from_iter(right.map(|(_, score)| score.as_str()));
+        let (expected, got) = (format!("{right:?}"), format!("{events:?}"));
+        let (count, sent_count) = (right.len(), sent.len());
         ensure!(
             sent == right,
-            expected = "client {number} gets {right:?}, and then \"bye\"",
-            got = "it got {events:?}",
+            expected =
+                "client {number} gets {count} of the scores, and then \"bye\": {expected:.200}",
+            got = "it got {sent_count}: {got:.200}",
             hint = "Is each score sent once and in order, for as long as the server is running?",
         );
         Ok(())

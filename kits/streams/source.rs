@@ -1,6 +1,8 @@
 //! A stream whose items arrive at set times, and which records how it is used.
 
 use std::collections::VecDeque;
+use std::fmt::Debug;
+use std::io::ErrorKind;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, ready};
@@ -116,6 +118,83 @@ pub(crate) fn arrivals(draw: &mut Draw, most: usize) -> Vec<Duration> {
         times.extend([now; 150]);
     }
     times
+}
+
+/// The kinds that code is likely to retry, skip or take for an end come first.
+pub(crate) const ERROR_KINDS: [ErrorKind; 39] = {
+    use ErrorKind::*;
+    [
+        Other,
+        Interrupted,
+        WouldBlock,
+        TimedOut,
+        UnexpectedEof,
+        NotFound,
+        AlreadyExists,
+        BrokenPipe,
+        ConnectionReset,
+        ConnectionAborted,
+        ConnectionRefused,
+        InvalidData,
+        InvalidInput,
+        NotConnected,
+        PermissionDenied,
+        WriteZero,
+        Unsupported,
+        OutOfMemory,
+        AddrInUse,
+        AddrNotAvailable,
+        HostUnreachable,
+        NetworkUnreachable,
+        NetworkDown,
+        NotADirectory,
+        IsADirectory,
+        DirectoryNotEmpty,
+        ReadOnlyFilesystem,
+        StaleNetworkFileHandle,
+        StorageFull,
+        NotSeekable,
+        QuotaExceeded,
+        FileTooLarge,
+        ResourceBusy,
+        ExecutableFileBusy,
+        Deadlock,
+        CrossesDevices,
+        TooManyLinks,
+        InvalidFilename,
+        ArgumentListTooLong,
+    ]
+};
+
+/// The values of a list: one of `edges`, the value before, or the `ordinary` one for that place.
+pub(crate) fn values<T: Clone>(
+    draw: &mut Draw,
+    count: usize,
+    ordinary: fn(usize) -> T,
+    edges: &[T],
+) -> Vec<T> {
+    let mut values = Vec::from_iter((0..count).map(ordinary));
+    // A choice for each item of a burst would make shrinking slow.
+    for place in 0..count.min(8) {
+        match draw.index(4) {
+            2 if place > 0 => values[place] = values[place - 1].clone(),
+            3 => values[place] = edges[draw.index(edges.len())].clone(),
+            _ => {}
+        }
+    }
+    values
+}
+
+/// For a scene. It is empty if every value is `ordinary`, and leaves out those after the last that is not.
+pub(crate) fn told_values<T: PartialEq + Debug>(
+    name: &str,
+    values: &[T],
+    ordinary: fn(usize) -> T,
+) -> String {
+    match (0..values.len()).rfind(|place| values[*place] != ordinary(*place)) {
+        Some(last) => format!(" The {name} began with {:?}.", &values[..=last]),
+        None => String::new(),
+    }
 }
 
 /// Times for a scene, with a run of equal ones told once: "one at 1s, 3 at 2s".

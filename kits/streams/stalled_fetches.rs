@@ -1,6 +1,6 @@
 //! The scenarios and clauses of `streams/stalled_fetches`.
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use grader::{Outcome, ensure, fail, scene};
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
 
-use crate::source::Shared;
+use crate::source::{ERROR_KINDS, Shared, told_values, values};
 
 pub type Answer = fn(Vec<u32>, usize, Site) -> LocalBoxFuture<'static, io::Result<()>>;
 
@@ -26,11 +26,23 @@ struct Page {
     fails: [bool; 2],
 }
 
+#[derive(Clone)]
 struct Scenario {
     pages: Vec<Page>,
     limit: usize,
     connections: Option<usize>,
     dropped_at: Option<Duration>,
+    /// What `fetch` returns for the first pages. The others have their ordinary [`text`].
+    texts: Vec<String>,
+    /// The ids count down from `u32::MAX`, and not up from 0.
+    counts_down: bool,
+    error_kind: ErrorKind,
+    /// `fetch` and `save` begin when they are called, as `spawn_blocking` does.
+    is_eager: bool,
+}
+
+fn text(page: usize) -> String {
+    format!("page {page}\n")
 }
 
 fn four_pages(save_takes: Duration) -> Scenario {
@@ -43,11 +55,18 @@ fn four_pages(save_takes: Duration) -> Scenario {
         limit: 3,
         connections: None,
         dropped_at: None,
+        texts: Vec::new(),
+        counts_down: false,
+        error_kind: ErrorKind::Other,
+        is_eager: false,
     }
 }
 
 pub fn slow_saves(answer: Answer) -> Outcome {
-    four_pages(secs(4)).check(answer)
+    let mut scenario = four_pages(secs(4));
+    scenario.check(answer)?;
+    scenario.is_eager = true;
+    scenario.check(answer)
 }
 
 pub fn shared_pool(answer: Answer) -> Outcome {
@@ -59,6 +78,18 @@ pub fn shared_pool(answer: Answer) -> Outcome {
 pub fn failure(answer: Answer) -> Outcome {
     let mut scenario = four_pages(secs(4));
     scenario.pages[1].fails[FETCH] = true;
+    scenario.check(answer)?;
+    for kind in ERROR_KINDS {
+        for call in [FETCH, SAVE] {
+            let mut scenario = four_pages(secs(4));
+            scenario.pages[1].fails[call] = true;
+            scenario.error_kind = kind;
+            scenario.check(answer)?;
+        }
+    }
+    // The largest limit. The failure ends the run as soon as the fetches have been counted.
+    scenario.pages.resize(1001, scenario.pages[2]);
+    scenario.limit = 1000;
     scenario.check(answer)
 }
 
@@ -74,6 +105,10 @@ pub fn any(draw: &mut Draw, answer: Answer) -> Outcome {
         limit = draw.pick(&[limit, 140]);
     }
     let scenario = Scenario {
+        texts: values(draw, pages.len(), text, &["", " \n"].map(String::from)),
+        counts_down: draw.one_in(3),
+        error_kind: draw.pick(&ERROR_KINDS[..12]),
+        is_eager: draw.one_in(2),
         pages,
         limit,
         connections: draw.one_in(4).then(|| 1 + draw.index(2)),
@@ -85,7 +120,7 @@ pub fn any(draw: &mut Draw, answer: Answer) -> Outcome {
 /// The two calls that the answer makes.
 #[derive(Clone)]
 pub struct Site {
-    pages: Arc<[Page]>,
+    scenario: Arc<Scenario>,
     pool: Arc<Semaphore>,
     events: Shared<Vec<Event>>,
 }
@@ -108,42 +143,81 @@ enum What {
 
 impl Site {
     pub fn fetch(&self, id: u32) -> BoxFuture<'static, io::Result<String>> {
-        let call = self.clone().call(FETCH, id as usize);
-        Box::pin(async move { call.await.map(|()| format!("page {id}")) })
+        let id = self.scenario.renumber(id) as usize;
+        let (call, text) = (
+            self.call(FETCH, Box::new(move |_| id)),
+            self.scenario.text(id),
+        );
+        Box::pin(async move { call.await.map(|()| text) })
     }
 
     pub fn save(&self, page: String) -> BoxFuture<'static, io::Result<()>> {
-        let id = page.strip_prefix("page ").and_then(|id| id.parse().ok());
-        let id = id.expect("`save` is given a page that `fetch` returned");
-        Box::pin(self.clone().call(SAVE, id))
+        self.call(SAVE, Box::new(move |site| site.page_with(&page)))
     }
 
-    async fn call(self, call: usize, id: usize) -> io::Result<()> {
-        let note = |what| {
-            let at = elapsed();
-            self.events.get().push(Event { at, call, id, what });
+    /// Of the fetched pages with this text, the first that has had no save.
+    fn page_with(&self, text: &str) -> usize {
+        let events = self.events.get();
+        let fetched = events
+            .iter()
+            .filter(|it| it.call == FETCH && it.what == What::Succeeded);
+        let alike = fetched
+            .map(|it| it.id)
+            .filter(|id| self.scenario.text(*id) == text);
+        let id = alike.min_by_key(|id| events.iter().any(|it| (it.call, it.id) == (SAVE, *id)));
+        id.expect("`save` is given a page that `fetch` returned")
+    }
+
+    fn note(&self, call: usize, id: usize, what: What) {
+        let at = elapsed();
+        self.events.get().push(Event { at, call, id, what });
+    }
+
+    fn call(&self, call: usize, page: FindPage) -> BoxFuture<'static, io::Result<()>> {
+        let begin = move |site: &Site| {
+            let id = page(site);
+            site.note(call, id, What::Began);
+            id
         };
-        let (takes, fails) = (self.pages[id].takes[call], self.pages[id].fails[call]);
-        note(What::Began);
-        let _connection = self.pool.acquire().await;
-        note(What::Due(elapsed() + takes));
-        if !takes.is_zero() {
-            sleep(takes).await;
-        }
-        if fails {
-            note(What::Failed);
-            return Err(io::Error::other(error_of(call, id)));
-        }
-        note(What::Succeeded);
-        Ok(())
+        let (site, begun) = (self.clone(), self.scenario.is_eager.then(|| begin(self)));
+        Box::pin(async move {
+            let id = begun.unwrap_or_else(|| begin(&site));
+            let Page { takes, fails } = site.scenario.pages[id];
+            let _connection = site.pool.acquire().await;
+            site.note(call, id, What::Due(elapsed() + takes[call]));
+            if !takes[call].is_zero() {
+                sleep(takes[call]).await;
+            }
+            if fails[call] {
+                site.note(call, id, What::Failed);
+                return Err(io::Error::new(site.scenario.error_kind, error_of(call, id)));
+            }
+            site.note(call, id, What::Succeeded);
+            Ok(())
+        })
     }
 }
+
+type FindPage = Box<dyn Fn(&Site) -> usize + Send>;
 
 fn error_of(call: usize, id: usize) -> String {
     format!("the {} of page {id} failed", NAMES[call])
 }
 
 impl Scenario {
+    /// From a page's place in the list to its id, and back.
+    fn renumber(&self, number: u32) -> u32 {
+        if self.counts_down {
+            u32::MAX - number
+        } else {
+            number
+        }
+    }
+
+    fn text(&self, page: usize) -> String {
+        self.texts.get(page).cloned().unwrap_or_else(|| text(page))
+    }
+
     fn tell(&self) {
         let (count, limit) = (self.pages.len(), self.limit);
         let mut text = format!("The number of pages was {count}, and `limit` was {limit}.");
@@ -163,6 +237,16 @@ impl Scenario {
             };
             id += run.len();
         }
+        text += &told_values("pages' texts", &self.texts, self::text);
+        if self.counts_down {
+            text += " Their ids counted down from `u32::MAX`.";
+        }
+        if self.error_kind != ErrorKind::Other {
+            text += &format!(" An error had the kind `{:?}`.", self.error_kind);
+        }
+        if self.is_eager {
+            text += " `fetch` and `save` began their work when called, before their first poll.";
+        }
         if let Some(size) = self.connections {
             text += &format!(" Every call needed a connection from one pool of {size}.");
         }
@@ -177,11 +261,11 @@ impl Scenario {
         virtual_time_once(async {
             let connections = self.connections.unwrap_or(Semaphore::MAX_PERMITS);
             let site = Site {
-                pages: self.pages.as_slice().into(),
+                scenario: Arc::new(self.clone()),
                 pool: Arc::new(Semaphore::new(connections)),
                 events: Shared::default(),
             };
-            let ids = Vec::from_iter(0..self.pages.len() as u32);
+            let ids = Vec::from_iter((0..self.pages.len() as u32).map(|page| self.renumber(page)));
             let patience = self.dropped_at.unwrap_or(secs(365 * 86_400));
             let result = within(patience, answer(ids, self.limit, site.clone())).await;
             ensure!(
@@ -262,7 +346,7 @@ impl Scenario {
                 began[SAVE] - ended[SAVE] <= 1,
                 expected = "one save at a time",
                 got = "two saves were running at {at:?}",
-                hint = "What makes a page wait for its turn, and for how long is that held?",
+                hint = "What makes a page wait for its turn? Is that held from the call of `save` to its end?",
             );
             let held = began[FETCH] - ended[SAVE];
             ensure!(
@@ -283,9 +367,13 @@ impl Scenario {
         let count = self.pages.len();
         match (result, errors.first()) {
             (Ok(()), None) if saved == count => Ok(()),
-            (Err(error), _) if errors.contains(&error.to_string()) => Ok(()),
+            (Err(error), _)
+                if errors.contains(&error.to_string()) && error.kind() == self.error_kind =>
+            {
+                Ok(())
+            }
             (result, Some(error)) => fail!(
-                expected = "the error \"{error}\"",
+                expected = "the error \"{error}\", unchanged",
                 got = "{result:?}",
                 hint = "Where does the result of that call go?",
             ),

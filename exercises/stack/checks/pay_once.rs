@@ -4,13 +4,14 @@
 #[path = "../pay_once.rs"]
 mod answer;
 
+use std::io::ErrorKind;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use grader::Outcome;
 use grader::scenarios::generated;
-use grader::time::secs;
-use stack_kit::checks::pay_once::{Answer, Fate, Limits, any_bank, judge};
+use grader::time::{millis, secs};
+use stack_kit::checks::pay_once::{Answer, Fate, Limits, any_bank, judge, judge_order};
 
 grader::checks![
     final_answers_are_returned,
@@ -68,18 +69,22 @@ fn the_limit_includes_the_body() -> Outcome {
 }
 
 fn no_connection_means_not_sent() -> Outcome {
-    two_attempts(Fate::Refused, Fate::NeverConnects)
+    two_attempts(Fate::Refused, Fate::NeverConnects)?;
+    let first = Fate::Unreachable(ErrorKind::HostUnreachable);
+    two_attempts(first, Fate::Unreachable(ErrorKind::ConnectionReset))?;
+    two_attempts(Fate::Unreachable(ErrorKind::Other), PAID)
 }
 
 fn an_unknown_outcome_stays_unknown() -> Outcome {
     let statuses = [
-        201, 202, 203, 204, 206, 303, 400, 401, 403, 404, 408, 409, 422, 429, 500, 501, 502, 503,
-        504,
+        201, 202, 203, 204, 206, 303, 307, 400, 401, 403, 404, 405, 408, 409, 410, 422, 429, 500,
+        501, 502, 503, 504,
     ]
     .map(Fate::Status);
     let others = [
         Fate::Receipt(99, 0),
         Fate::Closed,
+        Fate::Garbage,
         Fate::HalfReceipt,
         Fate::BrokenBody(503),
     ];
@@ -91,6 +96,11 @@ fn an_unknown_outcome_stays_unknown() -> Outcome {
     for fate in others.into_iter().chain(statuses) {
         judge(ANSWER, limits, &[fate, fate, Fate::Refused], 1)?;
     }
+    for place in 0..3 {
+        let mut fates = [Fate::Refused; 3];
+        fates[place] = Fate::Closed;
+        judge(ANSWER, limits, &fates, 1)?;
+    }
     two_attempts(Fate::Status(503), Fate::Status(402))
 }
 
@@ -101,6 +111,13 @@ fn generated_scenarios() -> Outcome {
         pause: secs(1),
     };
     judge(ANSWER, many, &[Fate::Refused; 12], 1)?;
+    let fractions = Limits {
+        attempts: 2,
+        per_attempt: millis(3500),
+        pause: millis(1500),
+    };
+    judge(ANSWER, fractions, &[Fate::Receipt(99, 0), PAID], 1)?;
+    judge_order(ANSWER, "", many, &[Fate::Closed, PAID], 1)?;
     let mut huge = Limits {
         attempts: u32::MAX,
         per_attempt: Duration::MAX,

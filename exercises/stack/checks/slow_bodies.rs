@@ -76,14 +76,24 @@ fn a_silent_upload_fails() -> Outcome {
 
 fn a_silent_or_endless_download_fails() -> Outcome {
     with_bodies(&[], &[2, 60])?;
-    with_bodies(&[], &[2; 12])
+    with_bodies(&[], &[2; 12])?;
+    // The time runs from the head, however late the client reads.
+    [8, 30].into_iter().try_for_each(|rests| {
+        let visit = Visit {
+            download: vec![0, 1, 0],
+            client_rests: secs(rests),
+            ..Visit::default()
+        };
+        judge(ANSWER, LIMITS, &[visit])
+    })
 }
 
 fn a_busy_reader_is_not_silence() -> Outcome {
     let visit = Visit {
         upload: vec![0, 0],
         download: vec![0, 0],
-        reader_rests: secs(5),
+        handler_rests: secs(5),
+        client_rests: secs(5),
         ..Visit::default()
     };
     judge(ANSWER, LIMITS, &[visit])

@@ -5,7 +5,8 @@ use grader::Outcome;
 use grader::scenarios::generated;
 use grader::time::{millis, secs};
 use stack_kit::checks::two_hops::{
-    Answer, MESSAGES, Scenario, any_scenario, caller_leaves, judge, judge_as_server, taking,
+    Answer, MESSAGES, QUESTION, Scenario, any_scenario, caller_leaves, judge, judge_as_server,
+    taking,
 };
 use tonic::Code;
 
@@ -27,6 +28,7 @@ const ANSWER: Answer = |request, [stock, prices], [most, reserve]| {
 /// The milliseconds that each service takes.
 fn within_a_second(stock: u64, prices: u64) -> Scenario {
     Scenario {
+        question: QUESTION,
         timeout: Some(secs(1)),
         most: secs(5),
         reserve: millis(100),

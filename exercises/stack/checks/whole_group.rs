@@ -44,6 +44,10 @@ fn an_ordinary_exit_leaves_no_helper() -> Outcome {
     no_helper(ANSWER)?;
     with_pipes(ANSWER, Event::Exits(secs(1), Some(0)))?;
     judge(ANSWER, secs(30), secs(5), Event::Exits(secs(1), Some(7)))?;
+    // A shell uses these for a missing program and for a SIGTERM. Here they are the script's own.
+    for code in [127, 143] {
+        judge(ANSWER, secs(30), secs(5), Event::Exits(secs(1), Some(code)))?;
+    }
     judge(ANSWER, secs(30), secs(5), Event::Exits(secs(1), None))?;
     judge(
         ANSWER,

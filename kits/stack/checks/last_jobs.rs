@@ -24,6 +24,8 @@ pub type Answer = for<'a> fn(
 
 #[derive(Clone, Copy)]
 struct Job {
+    /// What the queue holds. Without it, that is the job's place in the scenario.
+    number: Option<u32>,
     arrives: Duration,
     needs: Duration,
     cleans_up: Duration,
@@ -53,6 +55,7 @@ impl Scenario {
     /// Jobs that arrive at once, with the seconds that each needs to work and to clean up.
     pub fn of(jobs: &[(u64, u64)]) -> Scenario {
         let job = |&(needs, cleans_up): &(u64, u64)| Job {
+            number: None,
             arrives: Duration::ZERO,
             needs: secs(needs),
             cleans_up: secs(cleans_up),
@@ -86,6 +89,9 @@ impl Scenario {
                 " Job {number} arrived at {:?}, and needed {:?}, or {:?} after a cancel.",
                 job.arrives, job.needs, job.cleans_up
             );
+            if let Some(queued) = job.number {
+                told += &format!(" Its number in the queue was {queued}.");
+            }
             if job.panics {
                 told += " It ended with a panic.";
             }
@@ -113,6 +119,7 @@ pub fn any_scenario(draw: &mut Draw) -> Scenario {
     let jobs = Vec::from_iter((0..draw.size(4)).map(|_| {
         now += draw.delay();
         Job {
+            number: draw.pick(&[None, None, Some(0), Some(u32::MAX)]),
             arrives: now,
             needs: match all_are_slow {
                 true => secs(300_000),
@@ -153,16 +160,23 @@ pub fn judge(answer: Answer, scenario: &Scenario) -> Outcome {
         let ((sender, mut queue), shutdown) = (unbounded_channel(), CancellationToken::new());
         let count = scenario.jobs.len();
         let lives = Vec::from_iter((0..=count).map(|_| Arc::new(Mutex::new(Life::default()))));
+        let numbers = (0..)
+            .zip(&scenario.jobs)
+            .map(|(place, job)| job.number.unwrap_or(place));
+        let numbers = Vec::from_iter(numbers.chain([count as u32]));
         let start = |number: u32, stop: CancellationToken| -> BoxFuture<'static, ()> {
-            let life = lives[number as usize].clone();
+            let is_new = |place: usize| lives[place].lock().unwrap().token.is_none();
+            let place = (0..=count).find(|place| numbers[*place] == number && is_new(*place));
+            let place = place.expect("`start` is called once for each job in the queue");
+            let life = lives[place].clone();
             life.lock().unwrap().token = Some(stop.clone());
-            match scenario.jobs.get(number as usize) {
+            match scenario.jobs.get(place) {
                 Some(job) => Box::pin(live(*job, stop, life)),
                 None => Box::pin(async {}),
             }
         };
         let feed = async {
-            for (number, job) in (0..).zip(&scenario.jobs) {
+            for (&number, job) in numbers.iter().zip(&scenario.jobs) {
                 sleep(job.arrives - elapsed()).await;
                 sender.send(number).unwrap();
             }

@@ -26,7 +26,8 @@ const LONG: usize = 70_000;
 /// It takes the order, and returns the `Debug` form of the `Payment`.
 pub type Answer = for<'a> fn(&'a Client, &'a str, Limits) -> LocalBoxFuture<'a, String>;
 
-/// In whole seconds. An attempt's limit is even, and a response takes an odd time or none.
+/// The clock moves in whole seconds, so a limit is rounded up. An attempt's limit is then even, and a
+/// response takes an odd time or none.
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub attempts: u32,
@@ -46,6 +47,10 @@ pub enum Fate {
     /// The body of a status other than 200 never ends.
     SilentBody(u16),
     Refused,
+    /// Connecting fails in another way.
+    Unreachable(io::ErrorKind),
+    /// The response is not HTTP.
+    Garbage,
     NeverConnects,
     Closed,
     HalfReceipt,
@@ -71,6 +76,8 @@ impl Fate {
             Fate::Latin1(status) => format!("status {status}, with a whole body that is not UTF-8"),
             Fate::LongReceipt => format!("status 200, with a receipt of {LONG} bytes"),
             Fate::Refused => "the connection is refused".into(),
+            Fate::Unreachable(kind) => format!("connecting fails with `{kind:?}`"),
+            Fate::Garbage => "the bank reads the request, and its answer is not HTTP".into(),
             Fate::NeverConnects => "the client's connect_timeout of 1s runs out".into(),
             Fate::Closed => "the bank reads the request, and closes the connection".into(),
             Fate::HalfReceipt => "status 200, but the connection closes inside the receipt".into(),
@@ -113,6 +120,7 @@ async fn connect<T>(
     let fate = bank.lock().unwrap().latest_fate();
     match fate {
         Fate::Refused => Err(io::Error::from(io::ErrorKind::ConnectionRefused).into()),
+        Fate::Unreachable(kind) => Err(io::Error::from(kind).into()),
         Fate::NeverConnects => pending().await,
         _ => connecting.await,
     }
@@ -170,7 +178,8 @@ async fn respond(mut stream: BufReader<UnixStream>, bank: Shared) -> io::Result<
         }
         Fate::LongReceipt => vec![(0, head(200, LONG) + &"x".repeat(LONG))],
         Fate::HalfReceipt => vec![(0, first_half)],
-        Fate::Closed | Fate::Refused | Fate::NeverConnects => Vec::new(),
+        Fate::Garbage => vec![(0, "paid\r\n\r\n".to_owned())],
+        Fate::Closed | Fate::Refused | Fate::Unreachable(_) | Fate::NeverConnects => Vec::new(),
     };
     for (pause, text) in writes {
         sleep(secs(pause)).await;
@@ -206,6 +215,17 @@ pub fn any_bank(draw: &mut Draw) -> (Limits, Vec<Fate>) {
 /// An answer may wait for a body that it does not need. `waits` says whether it does so after a
 /// 402, and after another status.
 fn right(limits: Limits, fates: &[Fate], waits: [bool; 2]) -> (String, Duration, Vec<Duration>) {
+    let whole = |time: Duration| {
+        secs(
+            time.as_secs()
+                .saturating_add(u64::from(time.subsec_nanos() > 0)),
+        )
+    };
+    let limits = Limits {
+        per_attempt: whole(limits.per_attempt),
+        pause: whole(limits.pause),
+        ..limits
+    };
     let (mut result, mut now, mut began) = ("NotSent", Duration::ZERO, Vec::new());
     for fate in fates {
         if !began.is_empty() {
@@ -232,11 +252,13 @@ fn right(limits: Limits, fates: &[Fate], waits: [bool; 2]) -> (String, Duration,
             }
             Fate::Receipt(..) => (result, now) = ("Unknown", now + limits.per_attempt),
             Fate::BrokenBody(_) | Fate::SilentBody(_) => result = "Unknown",
-            Fate::Status(_) | Fate::Latin1(_) | Fate::Closed | Fate::HalfReceipt => {
-                result = "Unknown"
-            }
+            Fate::Status(_)
+            | Fate::Latin1(_)
+            | Fate::Closed
+            | Fate::Garbage
+            | Fate::HalfReceipt => result = "Unknown",
             Fate::NeverConnects => now += CONNECT_TIMEOUT,
-            Fate::Refused => {}
+            Fate::Refused | Fate::Unreachable(_) => {}
         }
     }
     (result.into(), now, began)
@@ -244,12 +266,25 @@ fn right(limits: Limits, fates: &[Fate], waits: [bool; 2]) -> (String, Duration,
 
 /// There is a fate for each attempt that a right answer makes. The order is paid `calls` times.
 pub fn judge(answer: Answer, limits: Limits, fates: &[Fate], calls: usize) -> Outcome {
+    judge_order(answer, ORDER, limits, fates, calls)
+}
+
+pub fn judge_order(
+    answer: Answer,
+    order: &str,
+    limits: Limits,
+    fates: &[Fate],
+    calls: usize,
+) -> Outcome {
     let mut told = format!(
         "The limits were: attempts {}, per_attempt {:?}, pause {:?}.",
         limits.attempts, limits.per_attempt, limits.pause
     );
     for (number, fate) in (1..).zip(fates) {
         told += &format!(" Attempt {number}: {}.", fate.tell());
+    }
+    if order != ORDER {
+        told += &format!(" The order was {order:?}.");
     }
     scene(told);
     paced(Box::pin(async {
@@ -267,7 +302,7 @@ pub fn judge(answer: Answer, limits: Limits, fates: &[Fate], calls: usize) -> Ou
             let allowed = [[false, false], [false, true], [true, false], [true, true]];
             let allowed = allowed.map(|waits| right(limits, fates, waits));
             let (start, (right, right_at, _)) = (elapsed(), &allowed[0]);
-            let Some(result) = within(secs(40), answer(&client, ORDER, limits)).await else {
+            let Some(result) = within(secs(40), answer(&client, order, limits)).await else {
                 fail!(
                     expected = "{right:.80} at {right_at:?}",
                     got = "it had not returned after 40s",
@@ -276,7 +311,7 @@ pub fn judge(answer: Answer, limits: Limits, fates: &[Fate], calls: usize) -> Ou
             };
             let at = elapsed() - start;
             let seen = std::mem::take(&mut *bank.lock().unwrap());
-            same_request(&seen.requests, &mut used_keys)?;
+            same_request(&seen.requests, order, &mut used_keys)?;
             let began = Vec::from_iter(seen.began.iter().map(|at| *at - start));
             let same = allowed.iter().find(|it| it.1 == at && it.2 == began);
             let (right, right_at, right_began) = same.unwrap_or(&allowed[0]).clone();
@@ -303,11 +338,11 @@ pub fn judge(answer: Answer, limits: Limits, fates: &[Fate], calls: usize) -> Ou
     }))
 }
 
-fn same_request(requests: &[Request], used_keys: &mut Vec<String>) -> Outcome {
+fn same_request(requests: &[Request], order: &str, used_keys: &mut Vec<String>) -> Outcome {
     for Request { line, keys, body } in requests {
         let (line, first) = (line.trim(), &requests[0].keys);
         ensure!(
-            line.starts_with("POST /payments ") && body == ORDER,
+            line.starts_with("POST /payments ") && body == order,
             expected = "a POST to /payments with the order as its body",
             got = "{line} with {body:?}",
             hint = "Is the request built in full for each attempt?",

@@ -44,7 +44,7 @@ pub struct Limits {
     pub download: Duration,
 }
 
-/// A body is the list of the pauses before its pieces, in seconds.
+/// A body is the list of the pauses before its pieces, in seconds. A pause begins with the read.
 #[derive(Clone, Default)]
 pub struct Visit {
     pub arrives: Duration,
@@ -52,9 +52,10 @@ pub struct Visit {
     pub target: usize,
     /// What the handler answers, once it has read the upload.
     pub status: StatusCode,
-    /// The handler waits so long before it reads, and the client before each read. Only for bodies
-    /// with no pauses.
-    pub reader_rests: Duration,
+    /// The handler waits so long before it reads the upload.
+    pub handler_rests: Duration,
+    /// The client waits so long before each read of the handler's response.
+    pub client_rests: Duration,
     /// The request and the response have a `content-length`.
     pub has_length: bool,
     pub upload: Vec<u64>,
@@ -90,7 +91,8 @@ pub fn any_visits(draw: &mut Draw) -> (Limits, Vec<Visit>) {
             // Not HEAD, whose response has no body.
             target: draw.index(TARGETS.len() - 1),
             status: StatusCode::from_u16(draw.pick(&[200, 200, 206, 404, 408, 500, 504])).unwrap(),
-            reader_rests: Duration::ZERO,
+            handler_rests: secs(draw.pick(&[0, 0, 0, 0, 1, 3, 9])),
+            client_rests: secs(draw.pick(&[0, 0, 0, 1, 4, 9, 35])),
             has_length: draw.one_in(3),
             upload: body(draw),
             work: secs(draw.pick(&[0, 1, 2, 4, 60])),
@@ -116,8 +118,8 @@ impl Visit {
 
 async fn handler(request: Request) -> Response {
     let visit = request.extensions().get::<Visit>().unwrap().clone();
-    if !visit.reader_rests.is_zero() {
-        sleep(visit.reader_rests).await;
+    if !visit.handler_rests.is_zero() {
+        sleep(visit.handler_rests).await;
     }
     if Bytes::from_request(request, &()).await.is_err() {
         return StatusCode::BAD_REQUEST.into_response();
@@ -138,8 +140,8 @@ async fn send(app: Router, visit: &Visit) -> Seen {
     let mut seen = Seen::empty(response.status(), elapsed());
     let mut body = response.into_body().into_data_stream();
     while seen.is_whole {
-        if !visit.reader_rests.is_zero() {
-            sleep(visit.reader_rests).await;
+        if !visit.client_rests.is_zero() && seen.status == visit.status {
+            sleep(visit.client_rests).await;
         }
         let Some(piece) = body.next().await else {
             break;
@@ -164,8 +166,14 @@ impl Seen {
 
     /// What the task asks for, if the handler can start at `start`.
     fn right(visit: &Visit, start: Duration, limits: Limits) -> Seen {
-        let start = start + visit.reader_rests;
-        let (_, uploaded, read_at) = transfer(&visit.upload, start, limits.silence, Duration::MAX);
+        let start = start + visit.handler_rests;
+        let (_, uploaded, read_at) = transfer(
+            &visit.upload,
+            start,
+            Duration::ZERO,
+            limits.silence,
+            Duration::MAX,
+        );
         let head_at = read_at + if uploaded { visit.work } else { Duration::ZERO };
         let give_up = visit.arrives.saturating_add(limits.head);
         if head_at > give_up {
@@ -174,14 +182,19 @@ impl Seen {
             return Seen::empty(StatusCode::BAD_REQUEST, head_at);
         }
         let deadline = head_at.saturating_add(limits.download);
-        let (pieces, is_whole, end_at) =
-            transfer(&visit.download, head_at, limits.silence, deadline);
+        let (pieces, is_whole, end_at) = transfer(
+            &visit.download,
+            head_at,
+            visit.client_rests,
+            limits.silence,
+            deadline,
+        );
         Seen {
             status: visit.status,
             head_at,
             pieces,
             is_whole,
-            end_at: end_at + visit.reader_rests * (pieces as u32 + 1),
+            end_at,
         }
     }
 
@@ -195,17 +208,22 @@ impl Seen {
 fn transfer(
     pauses: &[u64],
     mut now: Duration,
+    rests: Duration,
     silence: Duration,
     deadline: Duration,
 ) -> (usize, bool, Duration) {
     for (count, pause) in pauses.iter().enumerate() {
+        now += rests;
+        if now > deadline {
+            return (count, false, now);
+        }
         let limit = deadline.min(now.saturating_add(silence));
         now += secs(*pause);
         if now > limit {
             return (count, false, limit);
         }
     }
-    (pauses.len(), true, now)
+    (pauses.len(), true, now + rests)
 }
 
 fn tell(limits: Limits, visits: &[Visit]) -> String {
@@ -231,10 +249,16 @@ fn tell(limits: Limits, visits: &[Visit]) -> String {
         if visit.has_length {
             told += " Both bodies had a content-length.";
         }
-        if !visit.reader_rests.is_zero() {
+        if !visit.handler_rests.is_zero() {
             told += &format!(
-                " The readers of both bodies were busy for {:?} before they read.",
-                visit.reader_rests
+                " Its handler was busy for {:?} before it read.",
+                visit.handler_rests
+            );
+        }
+        if !visit.client_rests.is_zero() {
+            told += &format!(
+                " Its client was busy for {:?} before each read.",
+                visit.client_rests
             );
         }
         for (name, pauses) in [("Its", &visit.upload), ("Its response's", &visit.download)] {
@@ -263,7 +287,7 @@ pub fn judge(answer: Answer, limits: Limits, visits: &[Visit]) -> Outcome {
         drop(app);
 
         let mut free_at = vec![Duration::ZERO; limits.handlers.min(visits.len())];
-        for (number, (visit, seen)) in (1..).zip(visits.iter().zip(seen)) {
+        for (number, (visit, mut seen)) in (1..).zip(visits.iter().zip(seen)) {
             let mut never = limits.head.saturating_add(visit.arrives + secs(1));
             let place = free_at.iter_mut().min().unwrap_or(&mut never);
             let start = visit.arrives.max(*place);
@@ -292,12 +316,14 @@ pub fn judge(answer: Answer, limits: Limits, visits: &[Visit]) -> Outcome {
                 got = "{got} at {got_at:?}",
                 hint = "{hint}",
             );
+            // A client that has every piece, and asks for the end too late, may get either ending.
+            seen.is_whole |= right.is_whole && right.end_at - right.head_at > limits.download;
             let (expected, got) = (right.body(), seen.body());
             ensure!(
                 seen == right,
                 expected = "the body of response {number} {expected}",
                 got = "it {got}",
-                hint = "One limit starts again with each piece, and one does not. Does the body have both?",
+                hint = "One limit starts again with each piece, and one does not. Does the body have both, and when does each begin?",
             );
         }
         ensure!(

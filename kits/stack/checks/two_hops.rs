@@ -15,7 +15,7 @@ use crate::grpc::{Client, Reply, serve, serve_after};
 pub type Answer = fn(Request<String>, [Client; 2], [Duration; 2]) -> BoxFuture<'static, Reply>;
 
 const NAMES: [&str; 2] = ["stock", "prices"];
-const QUESTION: &str = " Thé\0\n";
+pub const QUESTION: &str = " Thé\0\n";
 /// The second is what tonic's own timer says, as it may in a service that has a shorter limit.
 pub const MESSAGES: [&str; 3] = ["out of tea", "Timeout expired", ""];
 const DETAILS: &[u8] = b"shelf 4";
@@ -31,6 +31,7 @@ pub struct Service {
 
 #[derive(Clone, Copy)]
 pub struct Scenario {
+    pub question: &'static str,
     pub timeout: Option<Duration>,
     pub most: Duration,
     pub reserve: Duration,
@@ -59,6 +60,7 @@ pub fn any_scenario(draw: &mut Draw) -> Scenario {
     };
     let timeouts = [1000, 1000, 3000, 3_600_000, 100, 50, 0].map(|it| Some(millis(it)));
     Scenario {
+        question: draw.pick(&[QUESTION, QUESTION, ""]),
         timeout: draw.pick(&timeouts).filter(|_| !draw.one_in(5)),
         most: millis(draw.pick(&[5000, 5000, 1000, 700, 80, 0, 90_000])),
         reserve: millis(draw.pick(&[100, 100, 1, 400, 0])),
@@ -82,6 +84,9 @@ impl Scenario {
             "The caller sent {timeout}. `most` was {:?}, and `reserve` {:?}.",
             self.most, self.reserve
         );
+        if self.question.is_empty() {
+            told += " The request's text was empty.";
+        }
         for (name, service) in NAMES.iter().zip(self.services) {
             if !service.connecting.is_zero() {
                 told += &format!(" Connecting to {name} took {:?}.", service.connecting);
@@ -119,7 +124,7 @@ impl Scenario {
     }
 
     fn request(&self) -> Request<String> {
-        let mut request = Request::new(QUESTION.to_owned());
+        let mut request = Request::new(self.question.to_owned());
         if let Some(timeout) = self.timeout {
             request.set_timeout(timeout);
         }
@@ -186,9 +191,9 @@ fn judge_call(
         let (reply, at) = (call(clients.clone()).await, elapsed());
         sleep(secs(200)).await;
         let (codes, right_at, right_calls) = scenario.right();
-        let item = scenario.services[0].reply(0, QUESTION);
+        let item = scenario.services[0].reply(0, scenario.question);
         let price = scenario.services[1].reply(1, &item);
-        let texts = [QUESTION.to_owned(), item, price];
+        let texts = [scenario.question.to_owned(), item, price];
         for (index, client) in clients.iter().enumerate() {
             let (name, calls) = (NAMES[index], client.calls());
             let times = Vec::from_iter(calls.iter().map(|call| call.at - start));

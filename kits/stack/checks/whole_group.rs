@@ -163,16 +163,24 @@ pub fn no_helper(answer: Answer) -> Outcome {
 }
 
 pub fn missing_program(answer: Answer) -> Outcome {
-    scene("The command named a program that does not exist.");
-    stepped_time(async {
-        let run = answer(Command::new("./no such program"), secs(5), secs(2));
-        let got = patiently(run).await;
-        ensure!(
-            matches!(&got, Some(Err(error)) if error.kind() == io::ErrorKind::NotFound),
-            expected = "the error from `spawn`",
-            got = "{got:?}",
-            hint = "Is that error passed on?",
-        );
-        Ok(())
+    let programs = [
+        ("./no such program", io::ErrorKind::NotFound),
+        ("/", io::ErrorKind::PermissionDenied),
+        ("a\0b", io::ErrorKind::InvalidInput),
+    ];
+    programs.into_iter().try_for_each(|(program, kind)| {
+        scene(format!(
+            "The command named {program:?}, which cannot be started."
+        ));
+        stepped_time(async {
+            let got = patiently(answer(Command::new(program), secs(5), secs(2))).await;
+            ensure!(
+                matches!(&got, Some(Err(error)) if error.kind() == kind),
+                expected = "the error from `spawn`, of kind `{kind:?}`",
+                got = "{got:?}",
+                hint = "Is that error passed on?",
+            );
+            Ok(())
+        })
     })
 }
