@@ -128,5 +128,5 @@ fn draw(run: &Run, sheet: &mut Sheet) -> Result<()> {
             (Axis::linear, "adding all"),
         )?;
     }
-    readings(run, sheet, "request", "ten facts in")
+    readings(run, sheet, "request", "ten fields in")
 }
