@@ -1,5 +1,6 @@
 //! Counts the failures of a search index, and leaves out the clients who left.
 
+use std::error::Error as StdError;
 use std::time::Duration;
 
 use ctxtree::{Context, Error};
@@ -11,15 +12,18 @@ async fn search(ctx: &Context) -> Result<(), Error> {
 }
 
 // ANCHOR: shown
+fn request_stopped_it(ctx: &Context, error: &(dyn StdError + 'static)) -> bool {
+    match ctx.check() {
+        Ok(()) => false,
+        Err(request_error) => Error::find(error) == Some(request_error),
+    }
+}
+
 async fn handle(ctx: &Context, index_failures: &mut u32) {
     let Err(error) = search(ctx).await else {
         return;
     };
-    let request_stopped_it = match ctx.check() {
-        Ok(()) => false,
-        Err(request_error) => Error::find(&error) == Some(request_error),
-    };
-    if !request_stopped_it {
+    if !request_stopped_it(ctx, &error) {
         *index_failures += 1;
     }
 }

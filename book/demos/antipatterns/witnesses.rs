@@ -1,11 +1,12 @@
 //! What the error and the request's context each say, after seven different failures.
 
+use std::error::Error as StdError;
 use std::time::Duration;
 use std::{fmt, io};
 
 use ctxtree::{Context, Error};
 
-fn request_stopped_it(ctx: &Context, error: &io::Error) -> bool {
+fn request_stopped_it(ctx: &Context, error: &(dyn StdError + 'static)) -> bool {
     match ctx.check() {
         Ok(()) => false,
         Err(request_error) => Error::find(error) == Some(request_error),
@@ -21,10 +22,10 @@ impl fmt::Display for ShuttingDown {
     }
 }
 
-impl std::error::Error for ShuttingDown {}
+impl StdError for ShuttingDown {}
 
 // ANCHOR: shown
-fn counter(ctx: &Context, error: &io::Error) -> &'static str {
+fn counter(ctx: &Context, error: &(dyn StdError + 'static)) -> &'static str {
     if !request_stopped_it(ctx, error) {
         return "index failure";
     }

@@ -35,7 +35,7 @@ async fn main() {
 
     println!("found {}", matches.recv().await.unwrap());
     drop(guard);
-    let _ = source.await.unwrap();
+    let _ = source.await.unwrap(); // `Err(Canceled)`, as expected.
     println!("both stages ended: {:?}", filter.await.unwrap());
     // ANCHOR_END: shown
 }

@@ -8,19 +8,19 @@ use tokio::time::{Instant, sleep};
 const SECOND: Duration = Duration::from_secs(1);
 
 // ANCHOR: shown
-async fn alarm(mut readings: Receiver<u32>, alarms: Sender<u32>) {
-    while !alarms.is_closed() {
-        let Some(degrees) = readings.recv().await else {
+async fn alarm(mut input: Receiver<u32>, output: Sender<u32>) {
+    while !output.is_closed() {
+        let Some(degrees) = input.recv().await else {
             return;
         };
-        if degrees > 90 {
-            let _ = alarms.send(degrees).await;
+        if degrees > 90 && output.send(degrees).await.is_err() {
+            return;
         }
     }
 }
 
-async fn thermometer(readings: Sender<u32>) {
-    while readings.send(20).await.is_ok() {
+async fn thermometer(output: Sender<u32>) {
+    while output.send(20).await.is_ok() {
         sleep(60 * SECOND).await;
     }
 }
@@ -29,10 +29,10 @@ async fn thermometer(readings: Sender<u32>) {
 async fn main() {
     let start = Instant::now();
     // thermometer -> alarm -> reader
-    let (to_alarm, readings) = channel(1);
-    let (alarms, reader) = channel(1);
+    let (to_alarm, from_thermometer) = channel(1);
+    let (to_reader, reader) = channel(1);
     let thermometer_task = tokio::spawn(thermometer(to_alarm));
-    let alarm_task = tokio::spawn(alarm(readings, alarms));
+    let alarm_task = tokio::spawn(alarm(from_thermometer, to_reader));
 
     sleep(10 * SECOND).await;
     drop(reader);

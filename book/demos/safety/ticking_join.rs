@@ -22,7 +22,7 @@ async fn save_progress(table: &Mutex<()>) {
 async fn keep_saving(table: &Mutex<()>, mut copy_ended: oneshot::Receiver<()>) {
     loop {
         tokio::select! {
-            biased; // If both branches are ready, the first one wins.
+            biased; // The first branch wins a tie, so no save begins after the copy.
             _ = &mut copy_ended => return,
             () = sleep(2 * SECOND) => save_progress(table).await,
         }

@@ -6,6 +6,7 @@ use textbook::Context;
 use tokio::time::{Instant, sleep};
 
 const NETWORK: Duration = Duration::from_millis(50);
+const CALLER_LIMIT: Duration = Duration::from_secs(1);
 const SERVER_LIMIT: Duration = Duration::from_secs(30);
 
 /// A task stands for a process: it shares no context with its caller.
@@ -13,17 +14,16 @@ async fn service(lane: String, start: Instant, header: Option<Duration>) {
     sleep(NETWORK).await;
     let from = start.elapsed().as_millis();
     let (ctx, _guard) = Context::background().with_timeout(header.unwrap_or(SERVER_LIMIT));
-    let note = match ctx.run(sleep(Duration::from_secs(3))).await {
-        Ok(()) => "works for nobody | bad",
-        Err(_) => "stops | done",
-    };
-    println!("{lane} | {from} | {} | {note}", start.elapsed().as_millis());
+    let _ = ctx.run(sleep(Duration::from_secs(3))).await;
+    let (left, to) = (CALLER_LIMIT.as_millis(), start.elapsed().as_millis());
+    println!("{lane} | {from} | {left} | wanted | live");
+    println!("{lane} | {left} | {to} | wasted | bad");
 }
 
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let start = Instant::now();
-    let deadline = start + Duration::from_secs(1);
+    let deadline = start + CALLER_LIMIT;
     let (ctx, _guard) = Context::background().with_deadline(deadline);
     sleep(Duration::from_millis(300)).await;
 

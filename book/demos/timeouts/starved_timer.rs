@@ -7,7 +7,7 @@ use textbook::{Context, Error};
 use tokio::time::{Instant, sleep};
 
 // ANCHOR: clock
-fn compress_file(ctx: &Context) -> Result<(), Error> {
+fn compress_until_deadline(ctx: &Context) -> Result<(), Error> {
     for _ in 0..30 {
         if ctx.deadline().is_some_and(|at| at <= Instant::now()) {
             return Err(Error::DeadlineExceeded);
@@ -32,8 +32,10 @@ async fn main() {
     println!("after a wait: {:?}", ctx.check());
     // ANCHOR_END: shown
 
+    // ANCHOR: clock_call
     let start = Instant::now();
     let (ctx, _guard) = root.with_timeout(Duration::from_secs(1));
-    assert_eq!(compress_file(&ctx), Err(Error::DeadlineExceeded));
+    assert_eq!(compress_until_deadline(&ctx), Err(Error::DeadlineExceeded));
     assert_eq!(start.elapsed(), Duration::from_secs(1));
+    // ANCHOR_END: clock_call
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use grader::stepped::spend;
+use textbook::{Context, Error};
 use tokio::time::{Instant, timeout};
 
 async fn compress_block() {
@@ -18,6 +19,17 @@ async fn compress_file() {
 }
 // ANCHOR_END: shown
 
+// ANCHOR: context
+async fn compress_until_done(ctx: &Context) -> Result<(), Error> {
+    for _ in 0..30 {
+        ctx.check()?;
+        compress_block().await;
+        tokio::task::yield_now().await; // Lets the context's timer task run.
+    }
+    Ok(())
+}
+// ANCHOR_END: context
+
 #[tokio::main(flavor = "current_thread", start_paused = true)]
 async fn main() {
     let start = Instant::now();
@@ -28,4 +40,10 @@ async fn main() {
         "timed out"
     };
     println!("{outcome} after {:?}", start.elapsed());
+
+    let start = Instant::now();
+    let (ctx, _guard) = Context::background().with_timeout(Duration::from_secs(1));
+    let result = compress_until_done(&ctx).await;
+    assert_eq!(result, Err(Error::DeadlineExceeded));
+    assert!(start.elapsed() <= Duration::from_millis(1200));
 }

@@ -3,12 +3,12 @@
 use textbook::Context;
 
 // ANCHOR: shown
-fn never_set() {
-    let parent: Context;
+fn absent(parent: Option<Context>) {
     let _child = parent.with_cancel();
 }
 
-fn absent(parent: Option<Context>) {
+fn never_set() {
+    let parent: Context;
     let _child = parent.with_cancel();
 }
 // ANCHOR_END: shown

@@ -22,7 +22,7 @@ impl Window {
     }
 
     fn close(&self) {
-        println!("closed {}", self.title);
+        println!("closed {}", self.title); // Your `Node` fires its `Signal` here.
         // `*` reaches the `Vec` in the `Mutex`.
         // The lock is released at the end of the line.
         let dialogs = mem::take(&mut *self.dialogs.lock().unwrap());
