@@ -13,8 +13,8 @@ use stage::{Server, millis, secs, wait};
 
 // ANCHOR: shown
 async fn export(ctx: Context) -> Body {
-    let (ctx, guard) = ctx.with_timeout(millis(4500));
-    Body::from_stream(ctx.bound(rows().take(10)).with_guard(guard))
+    let (limited, guard) = ctx.with_timeout(millis(4500));
+    Body::from_stream(limited.bound(rows().take(10)).with_guard(guard))
 }
 // ANCHOR_END: shown
 

@@ -13,8 +13,8 @@ use stage::{Server, millis, secs, wait};
 
 // ANCHOR: shown
 async fn export(ctx: Context) -> Body {
-    let (ctx, _guard) = ctx.with_timeout(millis(4500));
-    Body::from_stream(rows().take(10).take_until(ctx.done_owned()))
+    let (limited, _guard) = ctx.with_timeout(millis(4500));
+    Body::from_stream(rows().take(10).take_until(limited.done_owned()))
 }
 // ANCHOR_END: shown
 

@@ -25,7 +25,7 @@ async fn serve(
 
     let server = axum::serve(listener, routes().layer(layer));
     let server = server.with_graceful_shutdown(async {
-        let _ = drain_started.await;
+        let _ = drain_started.await; // an error means only that the sender was dropped
     });
 
     let phases = async {

@@ -18,7 +18,13 @@ use tokio::time::sleep;
 
 const LIMIT: Duration = Duration::from_millis(500);
 
-struct Country(&'static str);
+// ANCHOR: accessor
+struct Country(&'static str); // not `pub`
+
+pub fn country_of(ctx: &Context) -> Option<&'static str> {
+    ctx.value::<Country>().map(|country| country.0)
+}
+// ANCHOR_END: accessor
 
 fn client_address(request: &Request) -> &str {
     request.headers()["x-address"].to_str().unwrap()
@@ -56,7 +62,7 @@ async fn locate(ctx: Context, mut request: Request, next: Next) -> Result<Respon
 }
 
 async fn show_country(ctx: Context) -> &'static str {
-    ctx.value::<Country>().unwrap().0
+    country_of(&ctx).unwrap_or("unknown")
 }
 
 fn app() -> Router {

@@ -16,9 +16,9 @@ async fn new_access_code() -> u32 {
 }
 
 // ANCHOR: shown
-type Answer = watch::Receiver<Option<Result<u32, Error>>>;
+type AnswerReceiver = watch::Receiver<Option<Result<u32, Error>>>;
 
-fn start_refresh(ctx: Context) -> Answer {
+fn start_refresh(ctx: Context) -> AnswerReceiver {
     let (sender, answer) = watch::channel(None);
     tokio::spawn(async move {
         let result = ctx.run(new_access_code()).await;
@@ -28,13 +28,13 @@ fn start_refresh(ctx: Context) -> Answer {
 }
 // ANCHOR_END: shown
 
-async fn result_of(mut answer: Answer) -> Result<u32, Error> {
+async fn result_of(mut answer: AnswerReceiver) -> Result<u32, Error> {
     let waited = answer.wait_for(Option::is_some).await;
     let value = *waited.expect("the task always sends a result");
     value.expect("`wait_for` waited for `Some`")
 }
 
-async fn await_answer(ctx: &Context, answer: Answer) -> Result<u32, Error> {
+async fn await_answer(ctx: &Context, answer: AnswerReceiver) -> Result<u32, Error> {
     ctx.run(result_of(answer)).await?
 }
 

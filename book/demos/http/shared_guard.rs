@@ -12,7 +12,7 @@ const fn secs(count: u64) -> Duration {
     Duration::from_secs(count)
 }
 
-type Answer = watch::Receiver<Option<Result<u32, Error>>>;
+type AnswerReceiver = watch::Receiver<Option<Result<u32, Error>>>;
 
 async fn new_access_code() -> u32 {
     sleep(secs(3)).await;
@@ -20,7 +20,7 @@ async fn new_access_code() -> u32 {
 }
 
 // ANCHOR: result
-async fn result_of(mut answer: Answer) -> Result<u32, Error> {
+async fn result_of(mut answer: AnswerReceiver) -> Result<u32, Error> {
     // Fails only if the task dropped the sender without sending a result.
     let waited = answer.wait_for(Option::is_some).await;
     // A reference to the value in the channel.
@@ -33,7 +33,7 @@ async fn result_of(mut answer: Answer) -> Result<u32, Error> {
 
 // ANCHOR: call
 struct Refresh {
-    answer: Answer,
+    answer: AnswerReceiver,
     /// Dropping this cancels the task's context.
     _guard: CancelGuard,
 }

@@ -10,7 +10,7 @@ struct Request {
 }
 
 fn total(ctx: &Context, samples: &[u64]) -> Result<String, Error> {
-    let Request { id, tenant } = ctx.value().copied().unwrap_or_default();
+    let Request { id, tenant } = ctx.value::<Request>().copied().unwrap_or_default();
     let (mut sum, mut checks) = (0, 0);
     for slice in samples.chunks(4096) {
         ctx.check()?;

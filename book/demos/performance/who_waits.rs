@@ -1,4 +1,4 @@
-//! Counts the tasks that a cancel wakes, for two ways to run 10,000 jobs, 100 at a time.
+//! Counts the tasks that a cancel wakes, for three ways to run 10,000 jobs, 100 at a time.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -39,6 +39,24 @@ fn workers(ctx: &Context) {
 }
 // ANCHOR_END: workers
 
+// ANCHOR: permit_first
+fn permit_first(ctx: &Context) {
+    let (ctx, permits) = (ctx.clone(), Arc::new(Semaphore::new(100)));
+    tokio::spawn(async move {
+        for job in 0..10_000 {
+            let Ok(Ok(permit)) = ctx.run(permits.clone().acquire_owned()).await else {
+                break;
+            };
+            let ctx = ctx.clone();
+            tokio::spawn(async move {
+                let _ = ctx.run(work(job)).await;
+                drop(permit);
+            });
+        }
+    });
+}
+// ANCHOR_END: permit_first
+
 async fn work(_job: usize) {
     sleep(Duration::from_secs(60)).await;
 }
@@ -72,4 +90,5 @@ async fn main() {
     println!("Design | Tasks woken by the cancel");
     row("`task_for_each_job`", task_for_each_job).await;
     row("`workers`", workers).await;
+    row("`permit_first`", permit_first).await;
 }

@@ -16,7 +16,7 @@ async fn service() {
     // ANCHOR: shown
     let mut terminate = signal(SignalKind::terminate()).unwrap();
     let (ctx, guard) = Context::background().with_cancel();
-    let mut workers = ctx.scope::<(), Error>();
+    let mut workers = ctx.scope::<(), Error>(); // a task's result, and its error
     for _ in 0..2 {
         workers.spawn(|ctx| async move {
             println!("a worker stops: {}", ctx.done().await);
