@@ -181,14 +181,10 @@ impl ContextLayer {
         let merged = outer.map(|outer| outer.merge(&self.root));
         let parent = merged.as_ref().unwrap_or(&self.root);
         let origin = Reason::Request(self.location, end);
-        let node = Node::with_timeout(&parent.node, timeout, origin);
+        let ctx = parent.with_node(Node::with_timeout(&parent.node, timeout, origin));
 
-        head.extensions.insert(parent.with_node(node.clone()));
-        let cutoff = Cutoff::new(
-            Context::background().with_node(node),
-            self.shutdown.wind_down,
-        );
-        RequestGuard::new(head, cutoff, asked)
+        head.extensions.insert(ctx.clone());
+        RequestGuard::new(head, Cutoff::new(ctx, self.shutdown.wind_down), asked)
     }
 }
 

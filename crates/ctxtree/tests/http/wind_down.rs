@@ -295,3 +295,30 @@ async fn a_waiting_request_hears_a_shutdown_and_leaves_no_waker_whenever_it_got_
         assert_eq!(Arc::strong_count(&woken), 1);
     }
 }
+
+/// A bridge lives as one of its context's values.
+#[tokio::test(start_paused = true)]
+async fn a_request_keeps_what_it_inherited_after_its_handler_and_its_layer_are_gone() {
+    for is_outer in [false, true] {
+        let token = tokio_util::sync::CancellationToken::new();
+        let (mut layer, mut request) = (ContextLayer::new(LIMIT), Request::new(()));
+        match is_outer {
+            true => drop(
+                request
+                    .extensions_mut()
+                    .insert(Context::from(token.clone())),
+            ),
+            false => layer = layer.with_parent(&Context::from(token.clone())),
+        }
+        let deaf = tower::service_fn(|_| pending::<io::Result<Response<String>>>());
+        let response = tower::Service::call(&mut tower::Layer::layer(&layer, deaf), request);
+        drop(layer);
+        let cancel = async {
+            sleep(ms(2000)).await;
+            token.cancel();
+        };
+        let ((response, took), ()) = tokio::join!(timed(response), cancel);
+        assert_eq!(response.unwrap().status(), 503);
+        assert_eq!(took, ms(2000) + WIND_DOWN);
+    }
+}
