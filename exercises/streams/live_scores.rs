@@ -5,7 +5,8 @@
 //! - until `signal` finishes, each client of `/scores` is sent every score. A client's stream of
 //!   scores is dropped when that client leaves;
 //! - when `signal` finishes, each of those responses takes no further score, sends one last event
-//!   whose data is `bye`, and ends normally;
+//!   whose data is `bye`, and ends normally. So does the response to a request that was still
+//!   arriving at that moment;
 //! - requests to the other routes of `app` are left to finish;
 //! - after `signal`, it returns as soon as the last response has been sent, and at the latest when
 //!   `grace` has passed.

@@ -2,9 +2,9 @@
 //! time, and some take none.
 //!
 //! Write tests for its contract, with a new `Shop::with_ten_items()` for each sale:
-//! - when it has finished, `stock()` is 7 and `sold()` is 3;
-//! - if it is dropped at any wait, the sale has happened either completely or not at all: the
-//!   two counts are 7 and 3, or 10 and 0;
+//! - as soon as it has finished, `stock()` is 7 and `sold()` is 3;
+//! - as soon as it is dropped, at any wait, the sale has happened either completely or not at all:
+//!   the two counts are already 7 and 3, or 10 and 0;
 //! - as soon as it has finished or has been dropped, `in_progress()` is 0.
 //!
 //! The contract does not say which of the two results a drop gives, how long a sale takes, or

@@ -5,7 +5,8 @@
 //! - if no shard fails, it returns the sum of their numbers as soon as the slowest has answered;
 //! - it returns `Err(Failed)` as soon as a shard fails, wherever that shard is in the list;
 //! - if it returns either result and you then sleep for 1 ms, no task that it spawned is alive;
-//! - the same is true if you drop it, both before and after the first shard has answered.
+//! - the same is true if you drop it, before any shard has answered or after one has, wherever
+//!   that shard is in the list.
 //!
 //! Times are exact, to the millisecond. The contract does not say how many tasks it spawns, if
 //! any, or when within that 1 ms they end. Lists of three shards are enough, with different times

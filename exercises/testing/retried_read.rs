@@ -1,6 +1,6 @@
 //! `reader.next_message()` reads one message from a stream. Each message is sent as its length,
 //! in two big-endian bytes, and then its body of 0 to 100 bytes. It waits only for bytes.
-//! Big-endian means that the high byte comes first, so a length of 100 is sent as `[0, 100]`.
+//! The helper `encode` is finished: it makes those bytes from a body.
 //!
 //! Write tests for its contract:
 //! - it returns each body, in order, as soon as the message's last byte has arrived. The bytes
@@ -19,10 +19,15 @@
 use tokio::io::{AsyncWriteExt, duplex};
 use under_test::Reader;
 
+/// The bytes that are sent for a message: its length, and then its body.
+fn encode(body: &[u8]) -> Vec<u8> {
+    [&(body.len() as u16).to_be_bytes(), body].concat()
+}
+
 #[tokio::test(start_paused = true)]
 async fn it_reads_a_message() {
     let (mut peer, stream) = duplex(1024);
-    peer.write_all(&[0, 3, b'a', b'b', b'c']).await.unwrap();
+    peer.write_all(&encode(b"abc")).await.unwrap();
     drop(peer);
     let mut reader = Reader::new(stream);
     assert_eq!(reader.next_message().await, Some(b"abc".to_vec()));

@@ -64,8 +64,8 @@ async fn it_succeeds_when_the_id_arrives() {
 
 #[tokio::test(start_paused = true)]
 async fn every_ending_after_every_start() {
-    // A start is the other ids that come first, and the second at which the ending comes.
-    // Add more: with no other id, with several, and with everything before the call.
+    // A start is the other ids that come first, and the time of the ending, in seconds.
+    // Add more: with no other id and with several, both during the call and before it.
     let starts = [(vec![(2, 9)], 5)];
     for (others, second) in starts {
         let with_mine = [others.clone(), vec![(second, MINE)]].concat();

@@ -24,10 +24,17 @@ impl Client {
 
     /// Sends a request, and reads nothing. The connection is closed if no server is listening.
     pub async fn open(&self, path: &str) -> DuplexStream {
+        self.open_slowly(path, async {}).await
+    }
+
+    /// As `open`, but the empty line that ends the request is sent only after `pause`.
+    pub(crate) async fn open_slowly(&self, path: &str, pause: impl Future) -> DuplexStream {
         let (mut ours, theirs) = duplex(BYTES_IN_TRANSIT);
         let _ = self.0.send(theirs);
-        let request = format!("GET {path} HTTP/1.1\r\nhost: a\r\nconnection: close\r\n\r\n");
+        let request = format!("GET {path} HTTP/1.1\r\nhost: a\r\nconnection: close\r\n");
         let _ = ours.write_all(request.as_bytes()).await;
+        pause.await;
+        let _ = ours.write_all(b"\r\n").await;
         ours
     }
 

@@ -61,6 +61,8 @@ enum Visitor {
     ReadsFrom(Duration),
     LeavesAt(Duration),
     JoinsAt(Duration),
+    /// Sends the end of its request for `/scores` at that time, which is after the signal.
+    AsksUntil(Duration),
     GetsReportAt(Duration),
     /// The response's head comes at once, and its body at that time.
     DownloadsUntil(Duration),
@@ -128,6 +130,12 @@ pub fn slow_client(answer: Answer) -> Outcome {
     scenario.check(answer)
 }
 
+pub fn request_that_ends_after_the_signal(answer: Answer) -> Outcome {
+    let slow = Visitor::AsksUntil(secs(32));
+    beside(&[slow]).check(answer)?;
+    beside(&[Visitor::Watches, slow]).check(answer)
+}
+
 pub fn signal_before_the_start(answer: Answer) -> Outcome {
     let mut scenario = beside(&[]);
     scenario.signal = Duration::ZERO;
@@ -182,7 +190,10 @@ async fn visit(visitor: Visitor, connects: Duration, client: Client, received: S
         Visitor::DownloadsUntil(time) => format!("/download/{}", time.as_millis()),
         _ => "/scores".to_owned(),
     };
-    let mut connection = client.open(&path).await;
+    let mut connection = match visitor {
+        Visitor::AsksUntil(time) => client.open_slowly(&path, until(time)).await,
+        _ => client.open(&path).await,
+    };
     let read = async {
         let mut buffer = [0; 64];
         while let Ok(count @ 1..) = connection.read(&mut buffer).await {
@@ -212,6 +223,9 @@ impl Scenario {
                 }
                 Visitor::LeavesAt(at) => format!("read `/scores`, and would leave at {at:?}"),
                 Visitor::JoinsAt(at) => format!("opened `/scores` at {at:?}"),
+                Visitor::AsksUntil(at) => {
+                    format!("began a request for `/scores`, and sent the end of it at {at:?}")
+                }
                 Visitor::DownloadsUntil(at) => {
                     format!("got a report whose body lasted until {at:?}")
                 }
@@ -236,9 +250,10 @@ impl Scenario {
     fn end_of(&self, visitor: Visitor) -> Duration {
         match visitor {
             Visitor::Watches | Visitor::LeavesAt(_) | Visitor::JoinsAt(_) => self.signal,
-            Visitor::ReadsFrom(at) | Visitor::GetsReportAt(at) | Visitor::DownloadsUntil(at) => {
-                self.signal.max(at)
-            }
+            Visitor::ReadsFrom(at)
+            | Visitor::AsksUntil(at)
+            | Visitor::GetsReportAt(at)
+            | Visitor::DownloadsUntil(at) => self.signal.max(at),
         }
     }
 
@@ -331,7 +346,10 @@ impl Scenario {
         }
         // An answer may also share one subscription between its clients.
         let subscriptions = scores.subscriptions.get();
-        let connected = visitor.connects(index);
+        let connected = match visitor {
+            Visitor::AsksUntil(at) => at,
+            _ => visitor.connects(index),
+        };
         let own = subscriptions.iter().find(|(at, _)| *at == connected);
         let usage = own.map(|(_, usage)| usage.get());
         if let Visitor::LeavesAt(left) = visitor

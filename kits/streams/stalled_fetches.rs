@@ -90,6 +90,14 @@ pub fn failure(answer: Answer) -> Outcome {
     // The largest limit. The failure ends the run as soon as the fetches have been counted.
     scenario.pages.resize(1001, scenario.pages[2]);
     scenario.limit = 1000;
+    scenario.check(answer)?;
+    // Every page that the limit allows waits behind the first save, and then the last fetch fails.
+    let mut scenario = four_pages(secs(4));
+    scenario.pages.truncate(2);
+    scenario.pages.resize(1000, scenario.pages[1]);
+    scenario.pages[999].takes[FETCH] = secs(3);
+    scenario.pages[999].fails[FETCH] = true;
+    scenario.limit = 1000;
     scenario.check(answer)
 }
 

@@ -117,6 +117,14 @@ struct Tasks {
     result: Option<Result<u32, Failed>>,
 }
 
+impl Tasks {
+    fn leak(&mut self, position: usize) {
+        if position < self.shards.len() {
+            self.shards.remove(position);
+        }
+    }
+}
+
 impl Drop for Tasks {
     fn drop(&mut self) {
         let mut is_late = false;
@@ -133,6 +141,11 @@ impl Drop for Tasks {
             ("later_shards_left", Some(Err(_))) => self.shards.truncate(self.failing),
             ("shards_left_by_an_early_drop", None) if !self.has_an_answer => self.shards.clear(),
             ("shards_left_by_a_late_drop", None) if self.has_an_answer => self.shards.clear(),
+            ("the_first_shard_left_by_a_late_drop", None) if self.has_an_answer => self.leak(0),
+            ("the_second_shard_left_by_a_late_drop", None) if self.has_an_answer => self.leak(1),
+            ("the_last_shard_left_by_a_late_drop", None) if self.has_an_answer => {
+                self.shards.pop();
+            }
             ("a_slow_stop_after_success", Some(Ok(_)))
             | ("a_slow_stop_after_a_failure", Some(Err(_)))
             | ("a_slow_stop_after_a_drop", None) => is_late = true,

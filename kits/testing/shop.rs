@@ -68,6 +68,14 @@ impl Shop {
         })
     }
 
+    /// Makes the change in a task, which runs when the test next waits.
+    fn later(&self, change: fn(&mut Counts)) {
+        let shop = self.clone();
+        if let Ok(runtime) = Handle::try_current() {
+            runtime.spawn(async move { change(&mut shop.counts()) });
+        }
+    }
+
     fn counts(&self) -> MutexGuard<'_, Counts> {
         self.0.lock().unwrap()
     }
@@ -103,7 +111,7 @@ impl Drop for Sale<'_> {
             ("a_sale_that_keeps_the_stock", None) => (0, ITEMS),
             ("a_sale_that_is_not_recorded", None) => (ITEMS, 0),
             (_, None)
-            | ("a_dropped_sale_that_counts", _)
+            | ("a_dropped_sale_that_counts" | "a_late_record_after_a_drop", _)
             | ("fifty_waits", Some(20..))
             | ("a_count_left_after_the_commit" | "a_late_clean_up_after_the_commit", Some(4..)) => {
                 (ITEMS, ITEMS)
@@ -126,6 +134,17 @@ impl Drop for Sale<'_> {
         counts.stock = counts.stock + self.reserved - taken;
         counts.sold += sold;
         match (chosen(), self.wait) {
+            ("a_late_roll_back", Some(_)) => {
+                counts.stock -= ITEMS;
+                self.shop.later(|counts| counts.stock += ITEMS);
+            }
+            ("a_late_record_after_a_drop", Some(_)) | ("a_late_record_after_success", None) => {
+                counts.sold -= ITEMS;
+                self.shop.later(|counts| counts.sold += ITEMS);
+            }
+            _ => {}
+        }
+        match (chosen(), self.wait) {
             ("waiting_first", _)
             | ("a_count_left_by_success", None)
             | ("a_count_left_at_a_middle_wait", Some(2))
@@ -136,10 +155,7 @@ impl Drop for Sale<'_> {
             ("a_late_clean_up", Some(_))
             | ("a_late_clean_up_after_the_commit", Some(4..))
             | ("a_late_clean_up_after_success", None) => {
-                let shop = self.shop.clone();
-                if let Ok(runtime) = Handle::try_current() {
-                    runtime.spawn(async move { shop.counts().in_progress -= 1 });
-                }
+                self.shop.later(|counts| counts.in_progress -= 1);
             }
             _ => counts.in_progress -= 1,
         }

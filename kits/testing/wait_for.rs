@@ -40,6 +40,7 @@ pub fn wait_for(id: u32, confirmed: &mut Receiver<u32>) -> BoxFuture<'_, Result<
             }
             ("a_close_that_hides_the_id", Ok(()), false, 0)
             | ("a_close_that_hides_an_id_behind_another", Ok(()), false, 1..)
+            | ("a_close_that_hides_an_id_behind_two_others", Ok(()), false, 2..)
             | ("a_close_that_overtakes_the_id", Ok(()), true, 0)
             | ("a_close_that_overtakes_an_id_behind_another", Ok(()), true, 1..)
                 if confirmed.is_closed() =>
@@ -48,6 +49,7 @@ pub fn wait_for(id: u32, confirmed: &mut Receiver<u32>) -> BoxFuture<'_, Result<
             }
             ("a_missed_close_before_the_call", Err(Closed), false, 0)
             | ("a_missed_close_behind_other_ids", Err(Closed), false, 1..)
+            | ("a_missed_close_behind_two_other_ids", Err(Closed), false, 2..)
             | ("a_missed_close_during_the_call", Err(Closed), true, 0) => {
                 sleep_until(deadline).await;
             }
@@ -96,6 +98,7 @@ async fn receive(
             "a_missed_id_during_the_call" if *others >= queued => false,
             "a_missed_id_after_another" if *others > 0 => false,
             "a_missed_id_after_two_others" if *others > 1 => false,
+            "a_missed_id_behind_two_early_ids" if queued > 2 && *others > 1 => false,
             _ => received == id,
         };
         if is_match {

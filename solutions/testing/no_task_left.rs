@@ -49,10 +49,12 @@ async fn a_failure_leaves_no_task() {
 
 #[tokio::test(start_paused = true)]
 async fn a_drop_leaves_no_task() {
-    for limit in [1, 3] {
-        let shards = shards(ORDERS[0]);
-        let result = timeout(Duration::from_secs(limit), search(shards)).await;
-        assert!(result.is_err());
-        assert_no_task_is_left().await;
+    for times in ORDERS {
+        for limit in [1, 3] {
+            let shards = shards(times);
+            let result = timeout(Duration::from_secs(limit), search(shards)).await;
+            assert!(result.is_err());
+            assert_no_task_is_left().await;
+        }
     }
 }

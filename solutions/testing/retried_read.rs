@@ -6,6 +6,7 @@ use under_test::Reader;
 
 const BODIES: [&[u8]; 3] = [b"hello", b"", &[7; 100]];
 
+/// The bytes that are sent for a message: its length, and then its body.
 fn encode(body: &[u8]) -> Vec<u8> {
     [&(body.len() as u16).to_be_bytes(), body].concat()
 }

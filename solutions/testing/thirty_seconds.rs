@@ -40,11 +40,11 @@ async fn run(sends: Vec<(u64, u32)>, closes: u64) -> (Result<(), WaitError>, Dur
 
 #[tokio::test(start_paused = true)]
 async fn every_ending_after_every_start() {
-    // A start is the other ids that come first, and the second at which the ending comes.
+    // A start is the other ids that come first, and the time of the ending, in seconds.
     let starts = [
         (vec![], 0),
         (vec![], 5),
-        (vec![(0, 9)], 0),
+        (vec![(0, 1), (0, 9)], 0),
         (vec![(5, 9)], 5),
         (vec![(2, 1), (3, 9)], 5),
     ];

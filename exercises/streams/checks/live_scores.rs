@@ -10,6 +10,7 @@ grader::checks![
     other_requests_finish,
     grace_limits_the_wait,
     slow_client_gets_no_more_scores,
+    late_request_gets_bye,
     signal_may_come_first,
     generated_scenarios
 ];
@@ -32,6 +33,10 @@ fn grace_limits_the_wait() -> Outcome {
 
 fn slow_client_gets_no_more_scores() -> Outcome {
     scenarios::slow_client(ANSWER)
+}
+
+fn late_request_gets_bye() -> Outcome {
+    scenarios::request_that_ends_after_the_signal(ANSWER)
 }
 
 fn signal_may_come_first() -> Outcome {
