@@ -29,12 +29,15 @@ fn it_stops_at_once() {
         let future = wash(&mut dirty, &mut clean, &stop);
         cut.signal(|| stop.cancel(), future).await;
 
+        if let Some(cancelled) = cut.cancelled_at() {
+            // No time has passed since the cancel.
+            assert_eq!(cancelled.elapsed(), Duration::ZERO);
+        } else {
+            // With no cut, every plate is washed.
+            assert_eq!(clean, [1, 2]);
+        }
         // No plate is lost, and the order is the same.
         assert_eq!([clean, dirty].concat(), [1, 2]);
-        // No time has passed since the cancel.
-        if let Some(cancelled) = cut.cancelled_at() {
-            assert_eq!(cancelled.elapsed(), Duration::ZERO);
-        }
     });
 }
 // ANCHOR_END: shown

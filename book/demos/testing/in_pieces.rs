@@ -41,9 +41,23 @@ async fn one_call_waits_for_every_byte() {
     };
     let read = timeout(SECOND * 600, lines.next_line());
     let (line, ()) = tokio::join!(read, write);
+    // Three things can go wrong: the timeout, an I/O error, and the end of the stream.
     assert_eq!(line.expect("it never returned").unwrap().unwrap(), "ping");
 }
 // ANCHOR_END: slow
+
+// ANCHOR: close
+async fn a_close_loses_no_message() {
+    let (mut peer, stream) = duplex(64);
+    let mut lines = BufReader::new(stream).lines();
+    peer.write_all(b"ping\npong\n").await.unwrap();
+    drop(peer); // This closes the stream.
+    for expected in [Some("ping"), Some("pong"), None] {
+        let line = timeout(Duration::ZERO, lines.next_line()).await;
+        assert_eq!(line.expect("it had to wait").unwrap().as_deref(), expected);
+    }
+}
+// ANCHOR_END: close
 
 fn main() {
     runner::run("any_split_works", any_split_works());
@@ -51,4 +65,5 @@ fn main() {
         "one_call_waits_for_every_byte",
         one_call_waits_for_every_byte(),
     );
+    runner::run("a_close_loses_no_message", a_close_loses_no_message());
 }
