@@ -47,7 +47,7 @@ pub fn refresh(course: &Course, names: &[String], only_check: bool) -> Result<bo
         lock_file(&recorded_sources(root, &chosen)?)?,
     )?;
     print(match stale {
-        0 => format!("Up to date; {} programs were run.\n", chosen.len()),
+        0 => format!("Up to date. Programs run: {}.\n", chosen.len()),
         _ => "Run `cargo course refresh`, and read what changed.\n".to_owned(),
     })?;
     Ok(stale == 0)
