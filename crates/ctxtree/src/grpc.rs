@@ -11,6 +11,7 @@ pub(crate) const INTERNAL: u16 = 13;
 pub(crate) const UNAVAILABLE: u16 = 14;
 
 /// gRPC-Web does not count: it has its trailers inside the body.
+#[inline]
 pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
     let media_type = headers.get(CONTENT_TYPE).map(HeaderValue::as_bytes);
     let rest = media_type.and_then(|value| value.strip_prefix(MEDIA_TYPE.as_bytes()));

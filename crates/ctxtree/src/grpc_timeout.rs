@@ -138,6 +138,7 @@ pub fn format(timeout: Duration) -> String {
 /// assert_eq!(ctxtree::grpc_timeout::read(&headers), Ok(Some(Duration::from_secs(5))));
 /// ```
 #[cfg(feature = "tower")]
+#[inline]
 pub fn read(headers: &HeaderMap) -> Result<Option<Duration>, Malformed> {
     let mut values = headers.get_all(&NAME).iter();
     match (values.next(), values.next()) {

@@ -18,6 +18,7 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
+    #[inline]
     pub(crate) fn new(ctx: Context) -> Watch {
         Watch {
             ctx,
@@ -26,6 +27,7 @@ impl Watch {
         }
     }
 
+    #[inline]
     pub(crate) fn context(&self) -> &Context {
         &self.ctx
     }
@@ -33,6 +35,7 @@ impl Watch {
     /// For the only one who can cancel the context, and so need not hear of that. Listening to a
     /// leaf would link it to its parent, and listening to the parent takes half the locks.
     #[cfg(feature = "tower")]
+    #[inline]
     pub(crate) fn ignore_own_cancel(&mut self) {
         if self.waiter.is_none() {
             self.listens_to_parent = !self.ctx.node.is_linked();
@@ -40,6 +43,7 @@ impl Watch {
     }
 
     /// May be called again after it has been ready.
+    #[inline]
     pub(crate) fn poll(&mut self, cx: &mut task::Context<'_>) -> Poll<Error> {
         let Some(node) = self.ctx.node.get() else {
             return Poll::Pending;

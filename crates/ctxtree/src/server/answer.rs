@@ -17,6 +17,7 @@ pub(super) enum Protocol {
 }
 
 impl Protocol {
+    #[inline]
     pub(super) fn of(request: &HeaderMap) -> Protocol {
         match grpc::is_grpc(request) {
             true => Protocol::Grpc,

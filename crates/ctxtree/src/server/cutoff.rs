@@ -19,6 +19,7 @@ pub(super) struct Cutoff {
 }
 
 impl Cutoff {
+    #[inline]
     pub(super) fn new(ctx: Context, wind_down: Duration) -> Cutoff {
         Cutoff {
             watch: Watch::new(ctx),
@@ -32,6 +33,7 @@ impl Cutoff {
         Cutoff::new(self.context().clone(), self.wind_down.saturating_add(time))
     }
 
+    #[inline]
     pub(super) fn context(&self) -> &Context {
         self.watch.context()
     }
@@ -42,6 +44,7 @@ impl Cutoff {
         self.is_due().then_some(error)
     }
 
+    #[inline]
     pub(super) fn poll(&mut self, cx: &mut task::Context<'_>) -> Poll<Error> {
         let error = ready!(self.watch.poll(cx));
         // The clock is asked first. A handler that uses up the task's budget on every
@@ -53,12 +56,14 @@ impl Cutoff {
     }
 
     /// [`poll`](Self::poll) for the request's guard, which alone can cancel its context.
+    #[inline]
     pub(super) fn poll_as_guard(&mut self, cx: &mut task::Context<'_>) -> Poll<Error> {
         self.watch.ignore_own_cancel();
         self.poll(cx)
     }
 
     /// Keeps the cancel that follows from waking the task that makes it.
+    #[inline]
     pub(super) fn release(&mut self) {
         self.watch.release();
     }

@@ -170,6 +170,7 @@ impl ContextLayer {
     }
 
     /// Puts the request's context in its extensions.
+    #[inline]
     fn start(&self, head: &mut Parts, asked: Option<Duration>) -> RequestGuard {
         let for_route = self.route_limits.as_ref().and_then(|limit| limit(head));
         let limit = for_route.unwrap_or(self.time_limit);

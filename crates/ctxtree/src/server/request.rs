@@ -27,6 +27,7 @@ pub(super) struct RequestGuard {
 }
 
 impl RequestGuard {
+    #[inline]
     pub(super) fn new(
         head: &Parts,
         cutoff: Cutoff,
@@ -43,6 +44,7 @@ impl RequestGuard {
         }
     }
 
+    #[inline]
     pub(super) fn context(&self) -> &Context {
         self.cutoff.context()
     }
