@@ -6,7 +6,7 @@ use grader::scenarios::generated;
 use grader::time::{millis, secs};
 use stack_kit::checks::two_hops::{
     Answer, MESSAGES, QUESTION, Scenario, any_scenario, caller_leaves, judge, judge_as_server,
-    taking,
+    polled_late, taking,
 };
 use tonic::Code;
 
@@ -84,6 +84,8 @@ fn no_call_is_made_without_time() -> Outcome {
     let mut half_a_millisecond = within_a_second(900, 0);
     half_a_millisecond.timeout = Some(secs(1) + millis(1) / 2);
     judge(ANSWER, half_a_millisecond)?;
+    polled_late(ANSWER, within_a_second(300, 300), millis(0))?;
+    polled_late(ANSWER, within_a_second(300, 300), millis(50))?;
     judge(ANSWER, within_a_second(900, 300))
 }
 

@@ -274,3 +274,26 @@ pub fn caller_leaves(answer: Answer, scenario: Scenario) -> Outcome {
         Ok(())
     })
 }
+
+/// The first reply comes in time, and the answer sees it only when no time is left.
+pub fn polled_late(answer: Answer, scenario: Scenario, late_by: Duration) -> Outcome {
+    let (deadline, polled) = (scenario.deadline(), scenario.deadline() + late_by);
+    scene(scenario.tell() + &format!(" From 100ms until {polled:?}, its task was not polled."));
+    virtual_time_once(async {
+        let (start, clients) = (Instant::now(), scenario.clients());
+        let limits = [scenario.most, scenario.reserve];
+        let mut call = answer(scenario.request(), clients.clone(), limits);
+        if within(millis(100), &mut call).await.is_none() {
+            sleep(polled - elapsed()).await;
+            drop(call.await);
+        }
+        let last = clients[1].calls().last().map(|call| call.at - start);
+        ensure!(
+            last < Some(deadline),
+            expected = "no call from {deadline:?} on, when no time is left",
+            got = "prices was called at {polled:?}",
+            hint = "Before which of the calls does it test whether any time is left?",
+        );
+        Ok(())
+    })
+}
