@@ -66,5 +66,6 @@ fn customers_see_their_own_balance() -> Outcome {
 }
 
 fn a_deployment_loses_nothing() -> Outcome {
-    generated(100, |draw| incident::shutdown(start, draw))
+    generated(100, |draw| incident::shutdown(start, draw))?;
+    generated(40, |draw| incident::backlog(start, draw))
 }

@@ -29,7 +29,7 @@ pub use balances::balances;
 pub use delivery::delivery;
 pub use exports::exports;
 pub use load::load;
-pub use orders::{charges, shutdown};
+pub use orders::{backlog, charges, shutdown};
 pub use prices::prices;
 pub use search::search;
 

@@ -14,6 +14,8 @@ use crate::shop::{NEVER, Request, World};
 const FIRST_ID: u64 = 700;
 /// How long a shutdown may take to notice that its work is finished.
 const SLACK: Duration = millis(100);
+/// With this many receipts queued, an order may wait for the mail.
+const QUEUE: u32 = 64;
 
 /// Draws the orders, and says them.
 fn orders(draw: &mut Draw, count: usize, world: &mut World) -> (Vec<Visit>, String) {
@@ -51,7 +53,11 @@ fn were_answered(shop: &Shop, clients: &[Client], visits: &[Visit]) -> Outcome {
         let is_declined = payments.declines == Some(order);
         let answer = if is_declined { "Declined" } else { "Ordered" };
         if visit.patience.is_none() {
-            client.was_told(answer, visit.arrives + payments.delay)?;
+            let mut by = visit.arrives + payments.delay;
+            if order > QUEUE {
+                by += shop.world.mail.delay * (visits.len() as u32 - QUEUE);
+            }
+            client.was_told(answer, by)?;
         }
     }
     Ok(())
@@ -65,6 +71,16 @@ fn paid_and_mailed(shop: &Shop) -> (Vec<u32>, Vec<u32>) {
     paid.sort();
     mailed.sort();
     (paid, mailed)
+}
+
+/// Follows "with". Long lists would hide the difference.
+fn compared(paid: &[u32], mailed: &[u32]) -> String {
+    if paid.len() < QUEUE as usize {
+        return format!("charges for the orders {paid:?} and receipts for {mailed:?}");
+    }
+    let missing = Vec::from_iter(paid.iter().filter(|order| !mailed.contains(order)));
+    let (charges, receipts) = (paid.len(), mailed.len());
+    format!("{charges} charges and {receipts} receipts, and no receipt for the orders {missing:?}")
 }
 
 pub fn charges(start: Start, draw: &mut Draw) -> Outcome {
@@ -111,10 +127,58 @@ pub fn shutdown(start: Start, draw: &mut Draw) -> Outcome {
         story += " Half of a price update had arrived.";
     }
     scene(format!("{story} A shutdown began at {begins:?}."));
+    deploy(start, world, &visits, begins, feed_is_slow)
+}
 
+/// Clients leave, and a shutdown begins, while the queue of receipts is full.
+pub fn backlog(start: Start, draw: &mut Draw) -> Outcome {
+    let mut world = World::default();
+    world.payments.delay = millis(4);
+    // The shutdown comes during the last charges, during their wait for room, or later. It has
+    // time for every receipt, so slower mail goes only with a shutdown after the last of them.
+    let (mail, begins) = draw.pick(&[
+        (secs(7), secs(500)),
+        (millis(120), millis(71)),
+        (millis(120), millis(80)),
+        (millis(120), millis(100)),
+        (millis(120), secs(1)),
+    ]);
+    world.mail.delay = mail;
+    // The first receipt is with the mail server, and so no longer in the queue.
+    let mut visits = Vec::from_iter((0..=QUEUE).map(|index| Visit {
+        arrives: millis(1) * index,
+        patience: None,
+    }));
+    let mut story = format!(
+        "The payment provider answered {}, and the mail server {}. From 0s, {} orders came 1ms apart.",
+        after(world.payments.delay),
+        after(mail),
+        visits.len(),
+    );
+    for _ in 0..=draw.size(2) {
+        let visit = Visit {
+            arrives: millis(70),
+            // It leaves during the charge, or during the wait for room, or it stays.
+            patience: draw.pick(&[Some(millis(2)), Some(millis(20)), None]),
+        };
+        visits.push(visit);
+        story += &format!(" Order {} came {}.", visits.len(), visit.words());
+    }
+    scene(format!("{story} A shutdown began at {begins:?}."));
+    deploy(start, world, &visits, begins, false)
+}
+
+/// Places the orders, begins a shutdown at `begins`, and checks what it leaves.
+fn deploy(
+    start: Start,
+    world: World,
+    visits: &[Visit],
+    begins: Duration,
+    feed_is_slow: bool,
+) -> Outcome {
     // When the work is finished, if receipts are sent one at a time.
     let answered = |(order, visit): (u32, &Visit)| (visit.arrives + world.payments.delay, order);
-    let mut answers = Vec::from_iter((1..).zip(&visits).map(answered));
+    let mut answers = Vec::from_iter((1..).zip(visits).map(answered));
     answers.sort();
     let finished = answers.iter().fold(Duration::ZERO, |free, &(at, order)| {
         let has_receipt = world.payments.declines != Some(order);
@@ -127,7 +191,7 @@ pub fn shutdown(start: Start, draw: &mut Draw) -> Outcome {
         if feed_is_slow {
             let _ = shop.feed.write_all(&[0, 0, 0]).await;
         }
-        let clients = place(&shop, &visits);
+        let clients = place(&shop, visits);
         let operator = shop.shut_down_at(begins);
         let too_late = Visit {
             arrives: begins + millis(1),
@@ -143,11 +207,12 @@ pub fn shutdown(start: Start, draw: &mut Draw) -> Outcome {
         let words = ended.map_or(format!("was still running at {:?}", elapsed()), |at| {
             format!("ended at {at:?}")
         });
+        let records = compared(&paid, &mailed);
         let is_out_of_time = finished >= limit && elapsed() >= limit;
         ensure!(
             paid == mailed || is_out_of_time,
             expected = "every paid order has its receipt, unless the {GRACE:?} run out",
-            got = "the process {words}, with charges for the orders {paid:?} and receipts for {mailed:?}",
+            got = "the process {words}, with {records}",
             hint = "After each deployment, a few customers ask where their receipt is.",
         );
         ensure!(
@@ -164,7 +229,7 @@ pub fn shutdown(start: Start, draw: &mut Draw) -> Outcome {
             hint = "The load balancer sends a request elsewhere only if it gets Closed.",
         );
         if shop.world.payments.delay != NEVER {
-            were_answered(&shop, &clients, &visits)?;
+            were_answered(&shop, &clients, visits)?;
         }
         clients.iter().for_each(|it| it.task.abort());
         let left = tasks_left().await;
