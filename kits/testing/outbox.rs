@@ -83,6 +83,12 @@ impl Outbox {
             match chosen() {
                 "one_more_message_after_a_stop" => self.lists().move_one(),
                 "a_loss_on_a_stop" => _ = self.lists().unsent.pop_front(),
+                "a_loss_of_the_first_message_on_a_stop" if is_first => {
+                    _ = self.lists().unsent.pop_front()
+                }
+                "a_loss_of_a_middle_message_on_a_stop" if !is_first && !is_last => {
+                    _ = self.lists().unsent.pop_front()
+                }
                 "a_loss_of_the_last_message_on_a_stop" if is_last => self.lists().unsent.clear(),
                 "a_duplicate_on_a_stop" => self.lists().copy_one(),
                 "a_new_order_on_a_stop" => self.lists().unsent.rotate_left(1),

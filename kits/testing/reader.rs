@@ -128,6 +128,7 @@ impl Reader {
         let lacks_one_byte = self.end() == Some(arrived + 1);
         match (chosen(), arrived) {
             ("a_drop_before_a_message", 0) => self.has_ended = true,
+            ("a_drop_between_messages", 0) if self.returned > 0 => self.has_ended = true,
             ("a_drop_inside_the_length", 1) | ("a_drop_after_the_length", HEADER) => {
                 self.buffer.clear();
             }

@@ -78,6 +78,11 @@ async fn ask_all(shards: Vec<Shard>, tasks: &mut Tasks) -> Result<u32, Failed> {
             ("an_ignored_slowest_shard", Err(_)) if is_slowest => Ok(0),
             (_, answer) => answer,
         };
+        let place = match (is_first, is_last) {
+            (true, _) => Place::First,
+            (_, true) => Place::Last,
+            _ => Place::Middle,
+        };
         if answer.is_err() {
             tasks.failing = index;
         }
@@ -86,15 +91,18 @@ async fn ask_all(shards: Vec<Shard>, tasks: &mut Tasks) -> Result<u32, Failed> {
             answer
         };
         if is("no_tasks") {
-            answers.push(Box::pin(ask));
+            answers.push(Box::pin(async move { (place, ask.await) }));
         } else {
             let task = tokio::spawn(ask);
             tasks.shards.push(task.abort_handle());
-            answers.push(Box::pin(async { task.await.unwrap_or(Err(Failed)) }));
+            answers.push(Box::pin(async move {
+                (place, task.await.unwrap_or(Err(Failed)))
+            }));
         }
     }
     let mut sum = 0;
-    while let Some(answer) = answers.next().await {
+    while let Some((place, answer)) = answers.next().await {
+        tasks.latest = Some(place);
         sum += match answer {
             Err(Failed) if is("a_partial_sum") => break,
             answer => answer?,
@@ -104,6 +112,14 @@ async fn ask_all(shards: Vec<Shard>, tasks: &mut Tasks) -> Result<u32, Failed> {
     Ok(sum)
 }
 
+/// Where a shard is in the list.
+#[derive(Clone, Copy)]
+enum Place {
+    First,
+    Middle,
+    Last,
+}
+
 /// Stops the tasks of a search, when it returns or is dropped.
 #[derive(Default)]
 struct Tasks {
@@ -111,6 +127,8 @@ struct Tasks {
     /// Stands for a task that never ends by itself, such as a progress report.
     helper: Option<AbortHandle>,
     has_an_answer: bool,
+    /// The shard that answered or failed most recently.
+    latest: Option<Place>,
     /// The position of a shard that fails.
     failing: usize,
     /// `None` if the search was dropped.
@@ -149,6 +167,17 @@ impl Drop for Tasks {
             ("a_slow_stop_after_success", Some(Ok(_)))
             | ("a_slow_stop_after_a_failure", Some(Err(_)))
             | ("a_slow_stop_after_a_drop", None) => is_late = true,
+            _ => {}
+        }
+        match (chosen(), self.result, self.latest) {
+            ("a_drop_after_the_first_shard", None, Some(Place::First))
+            | ("a_drop_after_a_middle_shard", None, Some(Place::Middle))
+            | ("a_drop_after_the_last_shard", None, Some(Place::Last)) => self.shards.clear(),
+            ("a_task_left_by_a_failed_first_shard", Some(Err(_)), Some(Place::First))
+            | ("a_task_left_by_a_failed_middle_shard", Some(Err(_)), Some(Place::Middle))
+            | ("a_task_left_by_a_failed_last_shard", Some(Err(_)), Some(Place::Last)) => {
+                self.helper = None
+            }
             _ => {}
         }
         let mut tasks = take(&mut self.shards);

@@ -148,6 +148,7 @@ impl Drop for Sale<'_> {
             ("waiting_first", _)
             | ("a_count_left_by_success", None)
             | ("a_count_left_at_a_middle_wait", Some(2))
+            | ("a_count_left_at_a_sleep", Some(3))
             | ("a_count_left_at_the_first_wait", Some(1))
             | ("a_count_left_at_the_last_wait", Some(5))
             | ("a_count_left_after_many_waits", Some(50))
