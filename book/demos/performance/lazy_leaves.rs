@@ -24,7 +24,7 @@ fn main() {
     let (server, _guard) = Context::background().with_cancel();
     // A root has nowhere to register. This makes its lists.
     drop(server.with_cancel());
-    println!("server | the root |");
+    println!("server | the top node |");
     let (request, _guard) = server.with_cancel();
     draw("  request", "has children", || drop(request.with_cancel()));
 
