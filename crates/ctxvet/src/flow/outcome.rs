@@ -128,13 +128,20 @@ impl Body {
         })
     }
 
-    /// The handler of a `select!`'s future.
+    /// The handler of a future in a `select!`, or in `match select(left, right).await`.
     pub fn arm_of(&self, future: Id) -> Option<Id> {
         let select = self.parent(future)?;
         let position = self.children(select).binary_search(&future).ok()?;
-        self.children(self.parent(select)?)
-            .get(position + 1)
-            .copied()
+        let around = self.parent(select)?;
+        match (self.kind(select), self.kind(around)) {
+            (Kind::Select, _) => self.children(around).get(position + 1).copied(),
+            (Kind::Call(path), Kind::Await) if path.last() == "select" => {
+                let side = Kind::Arm((*["Left", "Right"].get(position)?).into());
+                let arms = self.children(self.parent(around)?).iter();
+                arms.copied().find(|&it| *self.kind(it) == side)
+            }
+            _ => None,
+        }
     }
 
     fn makes_error(&self, call: Id) -> bool {

@@ -15,6 +15,8 @@ const MAX_IMPLEMENTATIONS: usize = 16;
 const MAX_NAMESAKES: usize = 3;
 /// So many of the calls of a function are kept.
 const MAX_CALL_SITES: usize = 16;
+/// A longer function does more than pass a call on.
+const MAX_FORWARDER_NODES: usize = 60;
 /// So many crates have methods of these names that the name alone says nothing.
 const COMMON: &str = "recv next send read write lock get set tick wait run call flush close \
     shutdown accept connect start stop join insert remove execute acquire reserve status output \
@@ -156,13 +158,26 @@ impl<'a> Code<'a> {
     }
 
     /// Whether a fault of some callee is one of this call. Nothing tells which implementation of a
-    /// trait runs here, so all must have it, unless the trait demands cancel safety of each.
+    /// trait runs here, so most must have it, unless the trait demands cancel safety of each.
     pub(super) fn surely_runs(self, call: Id, is_faulty: impl Fn(Code) -> bool) -> bool {
-        let mut bodies = self.callees(call).filter(|it| it.nodes.len() > 1);
-        let shares_fault = |one: Code| {
+        let bodies = || self.callees(call).filter(|it| it.nodes.len() > 1);
+        let shares_fault = |one: &Code| {
             (self.callees(call)).any(|it| is_faulty(it) && it.own_type() == one.own_type())
         };
-        self.callees(call).any(|it| it.function.demands_safety) || bodies.all(shares_fault)
+        self.callees(call).any(|it| it.function.demands_safety)
+            || 2 * bodies().filter(shares_fault).count() > bodies().count()
+    }
+
+    /// The length of a chain of calls, less the functions on the way that only pass the call on.
+    pub fn depth_of(self, chain: &[Site]) -> usize {
+        let only_forwards = |site: &&Site| {
+            let code = self.code_at(**site);
+            let is_handed_on = |it| code.is_result(it) && code.is_resolved(it - 1);
+            code.nodes.len() <= MAX_FORWARDER_NODES
+                && code.is_resolved(site.node)
+                && code.ids().filter(|&it| code.suspends(it)).all(is_handed_on)
+        };
+        chain.len() - chain.iter().skip(1).filter(only_forwards).count()
     }
 
     /// Where this function is called, outside tests.
@@ -237,15 +252,30 @@ impl<'a> Code<'a> {
                 Some((scope, name)) => few(directory.free.get(&(scope, name.into()))),
                 None => match self.owner_in(path) {
                     Nominal::Unknown => {
-                        self.in_trait(path.segments.iter().rev().nth(1), path.last())
+                        let of_trait = path.segments.iter().rev().nth(1);
+                        self.for_receiver(id, self.in_trait(of_trait, path.last()))
                     }
-                    owner => self.methods(owner, path.last()),
+                    owner => self.for_receiver(id, self.methods(owner, path.last())),
                 },
             },
             _ => Vec::new(),
         };
         found.retain(|&it| functions[it].parameters == self.children(id).len());
         found
+    }
+
+    /// `Trait::method(value)` runs the implementation for the type of `value`, if that is known.
+    fn for_receiver(self, call: Id, mut methods: Vec<usize>) -> Vec<usize> {
+        if let ([_, _, ..], Some(&receiver)) = (&methods[..], self.children(call).first()) {
+            let ty = self.type_of(receiver);
+            let fits = |&it: &usize| {
+                self.program.functions[it].has_self() && self.program.directory.owners[it] == ty
+            };
+            if matches!(ty, Nominal::Record(_)) && methods.iter().any(fits) {
+                methods.retain(fits);
+            }
+        }
+        methods
     }
 
     /// `Socket` in `Socket::connect`.

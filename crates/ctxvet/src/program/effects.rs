@@ -122,6 +122,10 @@ impl Code<'_> {
                 all(&[*last])
             }
             (Kind::Choice, [_, arms @ ..]) => all(arms),
+            // A function of the program's own may do more than await what it is given.
+            (_, parts) if self.is_adapter(future) && self.is_resolved(future) => {
+                [all(parts), vec![future]].concat()
+            }
             (_, parts) if self.is_adapter(future) => all(parts),
             _ => vec![future],
         }

@@ -127,6 +127,13 @@ impl Code<'_> {
         is_name && self.words(id).iter().any(names_kill)
     }
 
+    /// Whether this kills a child that its function would else have returned.
+    pub(super) fn ends_failed_start(self, kill: Id) -> bool {
+        is_among(self.callee(kill), "kill start_kill")
+            && self.nominal(&self.function.returns).foreign_name() == "Child"
+            && self.frame(kill) == self.root()
+    }
+
     /// Whether a helper's helper, or the `Drop` of something made here, can kill a process.
     pub fn kills_further_down(self) -> bool {
         let drops = |id| {
@@ -177,7 +184,10 @@ impl Code<'_> {
         let further = |&it: &Id| self.origin_of_process(it, forks.checked_sub(1)?);
         let is_typed = || is_among(self.type_of(id).foreign_name(), "Command Child");
         match (self.kind(id), self.children(id)) {
-            _ if self.is_resolved(id) => is_typed().then_some(id),
+            // A helper that is given a command starts that one.
+            (_, arguments) if self.is_resolved(id) => {
+                is_typed().then(|| arguments.iter().take(2).find_map(further).unwrap_or(id))
+            }
             (Kind::Call(path), _) => path
                 .segments
                 .iter()

@@ -101,7 +101,7 @@ impl Code<'_> {
     /// The variable that holds this future, and whether the future is only borrowed from it.
     pub fn holder(self, future: Id) -> Option<(Var, bool)> {
         match (self.kind(future), self.children(future)) {
-            (Kind::Variable(var), _) => Some((*var, false)),
+            (Kind::Variable(var), _) => Some((*var, self.is_polled_in_place(*var, future))),
             (Kind::Borrow, &[inner]) => Some((self.holder(inner)?.0, true)),
             (Kind::Method(name), &[inner]) if name == "as_mut" => {
                 Some((self.holder(inner)?.0, true))
@@ -109,6 +109,13 @@ impl Code<'_> {
             (Kind::Method(name), &[inner]) if name == "fuse" => self.holder(inner),
             _ => None,
         }
+    }
+
+    /// The `select!` of futures borrows a bare variable. One from outside the loop cannot be moved.
+    fn is_polled_in_place(self, var: Var, future: Id) -> bool {
+        (self.parent(future)).is_some_and(|it| *self.kind(it) == Kind::Select)
+            && (self.loop_around(future)).is_some_and(|it| !self.is_declared_in(var, it))
+            && self.assigned_to(var).next().is_none()
     }
 
     fn branches(self, select: Id) -> Vec<Race> {

@@ -1,7 +1,7 @@
 //! Whether the code shows that a stream is used as before, after a future was dropped on it.
 
-use super::{Code, Interruption, Pause, Rival, What};
-use crate::flow::{Change, Id, Kind};
+use super::{Code, Interruption, Pause, Place, Rival, What};
+use crate::flow::{Change, Id, Kind, has_word};
 
 /// A timeout of at most this many milliseconds only polls, so it expires in ordinary use.
 const POLL: u64 = 1000;
@@ -34,12 +34,32 @@ impl Code<'_> {
             _ if holds_item && !is_select && loss.rival == Rival::Timer && !self.polls(loss.at) => {
                 Some("the timeout is not meant to give the item up")
             }
+            _ if holds_item && inner.writes_to_own_sink(last.node) => {
+                Some("a write to a new connection has to wait")
+            }
             Some(_) if self.surely_repeats(loss) => None,
             Some(_) => Some("the later use is reached, and is more than a goodbye"),
             None if self.polls(loss.at) || self.is_called_in_loop_on(loss) => None,
             None if is_select && loss.rival == Rival::Work && !holds_item => None,
             None => Some("the caller calls it again"),
         }
+    }
+
+    /// Whether an await writes to something that the future has only just got, and that has room.
+    fn writes_to_own_sink(self, wait: Id) -> bool {
+        let &[call] = self.awaited_at(wait) else {
+            return false;
+        };
+        let (name, arguments) = (self.callee(call), self.children(call));
+        let sink = match name.ends_with("_to") && arguments.len() == 2 {
+            true => arguments.last(),
+            false => arguments.first(),
+        };
+        let is_own = |it: Place| {
+            let declared = self.variables[it.root].declared;
+            declared.is_some_and(|it| self.frame(it) == self.frame(wait))
+        };
+        has_word(name, "send write") && sink.and_then(|&it| self.place(it)).is_some_and(is_own)
     }
 
     /// Whether the race is run again, on a path where no test of its outcome may leave the loop.

@@ -48,7 +48,9 @@ impl Program<'_> {
                     && code
                         .ids()
                         .any(|it| code.awaited_at(it).iter().any(is_given)),
-                kills: code.ids().any(|it| code.is_kill(it)),
+                kills: code
+                    .ids()
+                    .any(|it| code.is_kill(it) && !code.ends_failed_start(it)),
                 ..Summary::default()
             }
         };

@@ -57,7 +57,11 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
                 code.callee(race.future) == "wait"
                     && race.rivals.iter().all(|it| code.comes_back(&it.1, race.at))
             };
-            if effect.chain.len() <= (if has_limit { MAX_CALLS } else { 1 })
+            let is_near = match has_limit {
+                true => code.depth_of(&effect.chain) <= MAX_CALLS,
+                false => effect.chain.len() == 1,
+            };
+            if is_near
                 && !may_be_owned
                 && !is_kept
                 && !code.may_kill(race.at, &effect)
@@ -92,7 +96,7 @@ fn assumed(code: Code, race: &Race, effect: &Effect) -> Option<&'static str> {
         _ => wants_output || code.is_complaint(after),
     };
     match () {
-        _ if effect.chain.len() == MAX_CALLS || is_quick_query(code, race, last) => {
+        _ if code.depth_of(&effect.chain) == MAX_CALLS || is_quick_query(code, race, last) => {
             Some("this command can outlast the limit")
         }
         _ if code.kills_further_down() || code.code_at(last).kills_further_down() => {

@@ -177,12 +177,28 @@ fn ends_by_itself(code: Code, race: &Race, handle: Site) -> bool {
             && code.bound_at(bind).any(is_used_later)
     };
     spawner.is_spawn(spawn)
-        && (spawner.speaks_of(spawn, "stdout stderr cancel shutdown stop_ _stop")
+        && (spawner.speaks_of(spawn, "stdout stderr")
+            || holds_signal(spawner, spawn)
             || (handle == code.site(spawn)
                 && code
                     .nearby(spawn)
                     .filter_map(|it| code.variable(it))
                     .any(is_told)))
+}
+
+/// A task that is one call, such as `peer.shutdown()`, can get a signal only as an argument.
+fn holds_signal(code: Code, spawn: Id) -> bool {
+    let names_signal = |&it: &Id| code.speaks_of(it, "cancel shutdown stop_ _stop");
+    let mut waits = code.nearby(spawn).filter(|&it| code.suspends(it));
+    match (waits.next(), waits.next()) {
+        (Some(wait), None)
+            if code.is_result(wait)
+                && matches!(code.kind(wait - 1), Kind::Method(it) if !it.contains("cancelled")) =>
+        {
+            code.children(wait - 1)[1..].iter().any(names_signal)
+        }
+        _ => names_signal(&spawn),
+    }
 }
 
 fn dropped_handle(code: Code, race: &Race) -> Option<Id> {

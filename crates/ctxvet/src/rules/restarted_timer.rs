@@ -18,17 +18,17 @@ async fn serve(mut events: Receiver<Event>) {
     loop {
         select! {
             event = events.recv() => record(event),
-            () = sleep(SAVE_INTERVAL) => save().await,
+            () = sleep(FLUSH_INTERVAL) => flush().await,
         }
     }
 }",
     repair: "
 async fn serve(mut events: Receiver<Event>) {
-    let mut saves = interval(SAVE_INTERVAL);
+    let mut flushes = interval(FLUSH_INTERVAL);
     loop {
         select! {
             event = events.recv() => record(event),
-            _ = saves.tick() => save().await,
+            _ = flushes.tick() => flush().await,
         }
     }
 }",
@@ -79,10 +79,10 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
         let Some(round) = code.loop_around(race.at) else {
             continue;
         };
-        let restarted = match code.kind(race.at) {
-            Kind::Select => (code.fresh_timer(race.future, round))
+        let restarted = match code.arm_of(race.future) {
+            Some(_) => (code.fresh_timer(race.future, round))
                 .and_then(|it| Some((it, restart(code, race, it, round)?))),
-            _ => misused_timeout(code, race, round).map(|it| (race.at, it)),
+            None => misused_timeout(code, race, round).map(|it| (race.at, it)),
         };
         if let Some((sleep, restart)) = restarted {
             let mut finding = code.finding(
@@ -153,6 +153,27 @@ fn uses_batch(code: Code, handler: Id, on_expiry: Id, round: Id) -> bool {
     })
 }
 
+/// Whether the timer's handler empties something to which another handler gives its item.
+fn hands_over(code: Code, handler: Id, timer_arm: Id, round: Id) -> bool {
+    let target = |call: Id| code.place(*code.children(call).first()?);
+    let emptied = (code.nearby(timer_arm))
+        .filter(|&it| {
+            matches!(
+                (code.kind(it), code.callee(it)),
+                (Kind::Call(_), "take") | (_, "drain")
+            )
+        })
+        .filter_map(target)
+        .filter(|it| code.outlives(it, round));
+    let emptied = Vec::from_iter(emptied.take(8));
+    let is_item = |it| (code.variable(it)).is_some_and(|it| code.is_declared_in(it, handler));
+    code.nearby(handler).any(|call| {
+        matches!(code.kind(call), Kind::Method(_))
+            && target(call).is_some_and(|it| emptied.contains(&it))
+            && code.nearby(call).any(is_item)
+    })
+}
+
 /// Whether the timer is there to send on the batch that the handler of `future` gathers.
 fn flushes(code: Code, future: Id, sleep: Id, timer_arm: Id, round: Id) -> bool {
     let Some(handler) = code.arm_of(future) else {
@@ -168,8 +189,9 @@ fn flushes(code: Code, future: Id, sleep: Id, timer_arm: Id, round: Id) -> bool 
         true => !waits_for_quiet("debounce") && batches(code, handler, round).next().is_some(),
         false => {
             !waits_for_quiet(IDLE)
-                && code.speaks_of(timer_arm, "batch flush")
-                && uses_batch(code, handler, timer_arm, round)
+                && (hands_over(code, handler, timer_arm, round)
+                    || (code.speaks_of(timer_arm, "batch flush")
+                        && uses_batch(code, handler, timer_arm, round)))
         }
     }
 }
@@ -296,8 +318,8 @@ fn beside_timer(code: Code, race: &Race, sleep: Id, other: Id, is_period: bool) 
 
 /// The restart of a period by a branch that takes traffic.
 fn starved_period(code: Code, sleep: Id, arm: Id, turning: &[Id]) -> Option<Restart> {
-    let is_due = code.speaks_of(arm, "flush heartbeat") || calls_chore(code, arm);
-    let is_named = is_due || code.speaks_of(sleep, PERIOD);
+    let is_due = code.speaks_of(arm, "flush") || calls_chore(code, arm);
+    let is_named = is_due || code.speaks_of(arm, "heartbeat") || code.speaks_of(sleep, PERIOD);
     let is_steady = |&&it: &&Id| {
         let takes = |&it: &Id| has_fragment(code.callee(it), "recv next read accept receive");
         code.parts_of(it).iter().any(takes)
@@ -306,12 +328,7 @@ fn starved_period(code: Code, sleep: Id, arm: Id, turning: &[Id]) -> Option<Rest
             && !does_the_same(code, it, arm)
     };
     let source = *turning.iter().find(is_steady)?;
-    let works = code
-        .nearby(arm)
-        .any(|it| code.suspends(it) || code.is_resolved(it));
-    let is_shown = (is_due || (is_named && works && branch_speaks_of(code, source, TRAFFIC)))
-        && !code.speaks_of(sleep, "poll")
-        && !keeps_alive(code, source, arm);
+    let is_shown = is_due && !code.speaks_of(sleep, "poll") && !keeps_alive(code, source, arm);
     let restart = Restart::shown(source, "steady traffic keeps its work from ever running");
     Some(restart.assuming("its work is due however busy the loop is", is_shown))
 }
