@@ -1,6 +1,6 @@
 //! Whether the code shows that a stream is used as before, after a future was dropped on it.
 
-use super::{Code, Interruption, Pause, Place, Rival, What};
+use super::{Code, Interruption, Pause, Rival, What};
 use crate::flow::{Change, Id, Kind, has_word};
 
 /// A timeout of at most this many milliseconds only polls, so it expires in ordinary use.
@@ -14,6 +14,9 @@ impl Code<'_> {
         let last = *loss.effect.chain.last()?;
         let inner = self.code_at(last);
         let holds_item = matches!(loss.effect.what, What::Holds | What::Owes);
+        // The call that takes the item is in the same function as the await that holds it.
+        let before = loss.effect.chain.iter().rev().nth(1);
+        let taken = before.filter(|_| holds_item).map(|it| it.node);
         let wanted = if holds_item {
             Pause::Long
         } else {
@@ -34,8 +37,11 @@ impl Code<'_> {
             _ if holds_item && !is_select && loss.rival == Rival::Timer && !self.polls(loss.at) => {
                 Some("the timeout is not meant to give the item up")
             }
-            _ if holds_item && inner.writes_to_own_sink(last.node) => {
+            _ if taken.is_some_and(|it| inner.writes_to_item(last.node, it)) => {
                 Some("a write to a new connection has to wait")
+            }
+            _ if taken.is_some_and(|it| inner.callee(it) == "tick") => {
+                Some("the next tick does not make up for it")
             }
             Some(_) if self.surely_repeats(loss) => None,
             Some(_) => Some("the later use is reached, and is more than a goodbye"),
@@ -45,8 +51,8 @@ impl Code<'_> {
         }
     }
 
-    /// Whether an await writes to something that the future has only just got, and that has room.
-    fn writes_to_own_sink(self, wait: Id) -> bool {
+    /// Whether an await writes to what was just taken, such as a connection, which still has room.
+    fn writes_to_item(self, wait: Id, taken: Id) -> bool {
         let &[call] = self.awaited_at(wait) else {
             return false;
         };
@@ -55,11 +61,7 @@ impl Code<'_> {
             true => arguments.last(),
             false => arguments.first(),
         };
-        let is_own = |it: Place| {
-            let declared = self.variables[it.root].declared;
-            declared.is_some_and(|it| self.frame(it) == self.frame(wait))
-        };
-        has_word(name, "send write") && sink.and_then(|&it| self.place(it)).is_some_and(is_own)
+        has_word(name, "send write") && sink.is_some_and(|&it| self.depends_on(it, taken, 3))
     }
 
     /// Whether the race is run again, on a path where no test of its outcome may leave the loop.

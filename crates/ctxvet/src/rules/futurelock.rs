@@ -58,13 +58,7 @@ pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
     for race in races {
         if let Some((var, true)) = code.holder(race.future) {
             let starts = Vec::from_iter(race.rivals.iter().flat_map(|it| it.1.starts.clone()));
-            let mut finding = stall(code, &in_variable(code, var), race.at, &starts);
-            if let Some(finding) = &mut finding
-                && code.loop_around(race.at).is_none()
-            {
-                finding.assumption = Some("the future has got as far as the lock by then");
-            }
-            found.extend(finding);
+            found.extend(stall(code, &in_variable(code, var), race.at, &starts));
         }
     }
     // A stream of futures, of which the others stand still when one has finished.
@@ -180,6 +174,9 @@ fn stall(code: Code, kept: &Kept, polled: Id, starts: &[Id]) -> Option<Finding> 
         code.link(code.site(polled), format!("`{name}` is started here")),
         cause,
     ];
+    // In the loop that polls it, the await comes at every stage of the future's work.
+    let is_repeated = (code.loop_around(polled)).is_some_and(|it| code.subtree(it).contains(&wait));
+    finding.assumption = (!is_repeated).then_some("the future has got as far as the lock by then");
     Some(finding)
 }
 

@@ -1,7 +1,7 @@
 //! `orphan-process`.
 
 use crate::finding::Finding;
-use crate::flow::is_among;
+use crate::flow::{Id, has_fragment, is_among};
 use crate::program::{Code, Effect, Race, Rival, Site, What};
 use crate::rule::Rule;
 
@@ -111,9 +111,24 @@ fn assumed(code: Code, race: &Race, effect: &Effect) -> Option<&'static str> {
 /// Whether it only asks a program about itself, or expects a fixed program to answer at once.
 fn is_quick_query(code: Code, race: &Race, wait: Site) -> bool {
     let runner = code.code_at(wait);
-    runner.speaks_of(wait.node, "--version --help")
+    asks_about_itself(runner, wait.node)
+        || asks_about_itself(code, race.future)
         || code.limit_of(race.at).is_some_and(|it| it <= AT_ONCE)
             && runner
                 .program_name(wait.node)
                 .is_some_and(|it| !is_among(it, SHELLS))
+}
+
+/// Looks at a wait, and at the methods that are called on the variables in it.
+fn asks_about_itself(code: Code, wait: Id) -> bool {
+    let body = &code.function.body;
+    let variables = body.nearby(wait).filter_map(|it| body.variable(it)).take(4);
+    let mentions = variables.flat_map(|it| body.variables[it].mentions.iter().take(8));
+    let settings = mentions
+        .filter_map(|&it| code.parent(it))
+        .filter(|&it| is_among(code.callee(it), "arg args"));
+    let mut words = (settings.chain([wait]))
+        .flat_map(|it| code.nearby(it))
+        .flat_map(|it| body.words(it));
+    words.any(|it| it == "-version" || has_fragment(it, "--version --help"))
 }
