@@ -57,11 +57,13 @@ impl Code<'_> {
             return false;
         };
         let (name, arguments) = (self.callee(call), self.children(call));
-        let sink = match name.ends_with("_to") && arguments.len() == 2 {
-            true => arguments.last(),
-            false => arguments.first(),
+        let sink = match *arguments {
+            [_, sink] if name.ends_with("_to") => sink,
+            [sink, _] => sink,
+            // A request's `send()` waits for the answer.
+            _ => return false,
         };
-        has_word(name, "send write") && sink.is_some_and(|&it| self.depends_on(it, taken, 3))
+        has_word(name, "send write") && self.depends_on(sink, taken, 3)
     }
 
     /// Whether the race is run again, on a path where no test of its outcome may leave the loop.
