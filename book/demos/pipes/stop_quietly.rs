@@ -23,8 +23,22 @@ fn main() -> io::Result<()> {
     drop(reader);
     println!("the reader has gone: {}", describe(count(writer)));
 
-    let mut full_disk = [0_u8; 4]; // Has room for four bytes.
+    let mut full_disk = [0_u8; 4]; // A slice implements `Write`. This one holds four bytes.
     println!("the disk is full: {}", describe(count(&mut full_disk[..])));
     Ok(())
 }
 // ANCHOR_END: shown
+
+#[expect(dead_code, reason = "it would print a million lines")]
+mod real_program {
+    use super::{ErrorKind, count, io};
+
+    // ANCHOR: real
+    fn main() -> io::Result<()> {
+        match count(io::stdout()) {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            other => other,
+        }
+    }
+    // ANCHOR_END: real
+}

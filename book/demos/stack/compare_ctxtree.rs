@@ -16,7 +16,7 @@ async fn service() {
     // ANCHOR: shown
     let mut terminate = signal(SignalKind::terminate()).unwrap();
     let (ctx, guard) = Context::background().with_cancel();
-    let mut workers = ctx.scope::<(), Error>();
+    let mut workers = ctx.scope::<(), Error>(); // a task's result, and its error
     for _ in 0..2 {
         workers.spawn(|ctx| async move {
             println!("a worker stops: {}", ctx.done().await);
@@ -27,8 +27,8 @@ async fn service() {
     send("TERM");
     terminate.recv().await;
     guard.cancel();
-    let (limit, _guard) = ctx.without_cancel().with_timeout(Duration::from_secs(10));
-    println!("all stopped: {}", limit.run(workers).await.is_ok());
+    let (waiting, _guard) = ctx.without_cancel().with_timeout(Duration::from_secs(10));
+    println!("all stopped: {}", waiting.run(workers).await.is_ok());
     // ANCHOR_END: shown
 }
 

@@ -19,12 +19,12 @@ async fn main() {
     let (start, (server, client)) = (Instant::now(), Server::with_client());
     // ANCHOR: shown
     let _connection = client.open("/clock").await; // never read
-    let signal = sleep(SECOND.mul_f64(3.5));
+    let stop = sleep(SECOND.mul_f64(3.5));
     let draining = CancellationToken::new();
     let timer = async {
-        signal.await;
-        draining.cancel();
-        sleep(10 * SECOND).await;
+        stop.await; // Step 1.
+        draining.cancel(); // Step 2.
+        sleep(10 * SECOND).await; // Step 3.
     };
     tokio::select! {
         () = serve(server, draining.clone()) => println!("stopped at {:?}", start.elapsed()),

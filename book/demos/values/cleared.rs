@@ -2,7 +2,7 @@
 
 use textbook::Context;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 enum Region {
     Europe,
 }
@@ -26,6 +26,10 @@ fn home(ctx: &Context) -> Option<Region> {
 // ANCHOR: default
 struct Currency(&'static str);
 
+fn with_currency(ctx: &Context, code: &'static str) -> Context {
+    ctx.with_value(Currency(code))
+}
+
 fn currency(ctx: &Context) -> &'static str {
     match (ctx.value::<Currency>(), home(ctx)) {
         (Some(chosen), _) => chosen.0,
@@ -33,17 +37,15 @@ fn currency(ctx: &Context) -> &'static str {
         (None, _) => "USD",
     }
 }
-// ANCHOR_END: default
 
 fn main() {
     let customer = with_home(&Context::background(), Region::Europe);
-    let cleared = without_home(&customer);
-    let chose_yen = customer.with_value(Currency("JPY"));
-    for (name, ctx) in [
-        ("customer", customer),
-        ("after without_home", cleared),
-        ("chose JPY", chose_yen),
-    ] {
-        println!("{name}: home {:?}, currency {}", home(&ctx), currency(&ctx));
-    }
+    println!("customer: {}", currency(&customer));
+
+    let visitor = without_home(&customer);
+    println!("visitor: {}", currency(&visitor));
+
+    let chose_yen = with_currency(&customer, "JPY");
+    println!("chose yen: {}", currency(&chose_yen));
 }
+// ANCHOR_END: default

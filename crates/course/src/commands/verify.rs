@@ -3,13 +3,14 @@
 use std::num::NonZero;
 
 use anyhow::Result;
-use grading::catalogue::{Course, Exercise, Symptom};
+use grading::catalogue::{Course, Exercise, Symptom, System};
 use grading::report::print;
 use grading::report::text::{self, COLUMNS};
 use grading::starters::Starters;
 use grading::verdict::Finding;
 use grading::{Grader, Profile, Toolchain, files, parallel};
 
+use crate::review;
 use crate::trials::{self, Must, Trial};
 use crate::variants::Variants;
 
@@ -65,7 +66,8 @@ fn examine(
     starter: &str,
     Runs { repeat, seeds }: Runs,
 ) -> Result<Findings> {
-    let variants: Variants = files::read_toml(&course.root.join(exercise.variants()))?;
+    let mut variants: Variants = files::read_toml(&course.root.join(exercise.variants()))?;
+    (variants.wrong).retain(|wrong| wrong.needs.is_none_or(System::is_this_one));
     let (wrong, right) = (variants.wrong.len(), variants.right.len() + 1);
     let mut findings = Findings {
         summary: format!("graded the starter, {right} right and {wrong} wrong answers"),
@@ -101,6 +103,13 @@ fn examine(
                 "its starter's comment must say that `{item}` is withheld"
             ));
         }
+    }
+    let solution = files::read(&course.root.join(exercise.solution()))?;
+    if let Some(line) = review::first_difference(starter, &solution) {
+        findings.problems.push(format!(
+            "its starter and its solution must differ only in the marks, but line {line} of the \
+             starter differs"
+        ));
     }
     for Trial { name, answer, must } in trials::of(&course.root, exercise, starter, variants)? {
         let prepared = grader.prepare(exercise, &answer)?;

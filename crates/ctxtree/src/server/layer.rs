@@ -170,6 +170,7 @@ impl ContextLayer {
     }
 
     /// Puts the request's context in its extensions.
+    #[inline]
     fn start(&self, head: &mut Parts, asked: Option<Duration>) -> RequestGuard {
         let for_route = self.route_limits.as_ref().and_then(|limit| limit(head));
         let limit = for_route.unwrap_or(self.time_limit);
@@ -181,11 +182,10 @@ impl ContextLayer {
         let merged = outer.map(|outer| outer.merge(&self.root));
         let parent = merged.as_ref().unwrap_or(&self.root);
         let origin = Reason::Request(self.location, end);
-        let (ctx, guard) = parent.limited_to(timeout, origin);
+        let ctx = parent.with_node(Node::with_timeout(&parent.node, timeout, origin));
 
-        let cutoff = Cutoff::new(ctx.clone(), self.shutdown.wind_down);
-        head.extensions.insert(ctx);
-        RequestGuard::new(head, guard, cutoff, asked)
+        head.extensions.insert(ctx.clone());
+        RequestGuard::new(head, Cutoff::new(ctx, self.shutdown.wind_down), asked)
     }
 }
 
