@@ -15,6 +15,8 @@ pub struct Packages(BTreeMap<PathBuf, Package>);
 
 pub struct Package {
     pub library: PathBuf,
+    /// It has a `src/main.rs`.
+    pub is_application: bool,
     /// By the name that code uses. The package's own library is among them.
     pub dependencies: HashMap<String, Dependency>,
     pub settings: Settings,
@@ -121,6 +123,7 @@ impl Manifests<'_> {
         Some(Package {
             settings: Settings(tables.into_iter().flatten().collect()),
             library: folder.join(text("lib", "path").unwrap_or("src/lib.rs")),
+            is_application: folder.join("src/main.rs").exists(),
             dependencies,
         })
     }

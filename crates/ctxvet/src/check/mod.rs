@@ -86,8 +86,20 @@ impl Walk<'_> {
         message: impl Into<String>,
         fix: impl Into<String>,
     ) {
-        self.findings
-            .push(Finding::new(rule, (at.start(), at.end()), message, fix));
+        self.report_assuming(None, rule, at, message, fix);
+    }
+
+    pub fn report_assuming(
+        &mut self,
+        assumption: Option<&'static str>,
+        rule: &'static Rule,
+        at: Span,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) {
+        let mut finding = Finding::new(rule, (at.start(), at.end()), message, fix);
+        finding.assumption = assumption;
+        self.findings.push(finding);
     }
 
     pub fn written_type(&self, ty: &syn::Type) -> Ty {

@@ -27,6 +27,8 @@ const WORTH_LOWERING: [&str; 7] = [
 pub struct Function {
     pub name: String,
     pub at: Spot,
+    /// That of its body, or 0 if it has none.
+    pub last_line: usize,
     /// Where it is declared, and where the names in its body are looked up.
     pub home: ScopeId,
     pub scope: ScopeId,
@@ -140,11 +142,12 @@ impl Collector<'_> {
         let at = Spot::of(signature.ident.span(), name.len());
         let lowered = block.filter(|it| !is_test && self.matters(signature, at, it));
         let body = self.lower(signature, lowered);
-        let last_line = lowered.map_or(0, |it| it.brace_token.span.close().start().line);
+        let last_line = block.map_or(0, |it| it.brace_token.span.close().start().line);
         let docs = docs(attributes);
         self.found.push(Function {
             name,
             at,
+            last_line,
             home: self.scope,
             scope: inner.unwrap_or(self.scope),
             owner: self.owner.clone(),
@@ -175,7 +178,7 @@ impl Collector<'_> {
             accepting_lines: remarks::lines_that_accept(
                 &body,
                 self.lines,
-                at.start().line..=last_line,
+                at.start().line..=lowered.map_or(0, |_| last_line),
             ),
             constants: self.constants.clone(),
             body,

@@ -329,6 +329,15 @@ impl<'a> Index<'a> {
             .is_some_and(|(_, it)| it.library == self.path_of(self.root_of(scope)))
     }
 
+    pub fn is_in_application(&self, scope: ScopeId) -> bool {
+        self.package_of(scope).is_some_and(|it| it.1.is_application)
+    }
+
+    /// The top of every file.
+    pub fn tops(&self) -> impl Iterator<Item = ScopeId> {
+        (0..self.files.len()).map(ScopeId::top)
+    }
+
     pub fn settings(&self, scope: ScopeId) -> &Settings {
         self.package_of(scope)
             .map_or(Settings::NONE, |(_, it)| &it.settings)

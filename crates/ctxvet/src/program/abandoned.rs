@@ -292,7 +292,7 @@ impl Code<'_> {
         all
     }
 
-    fn result_after(self, loss: &Interruption) -> Vec<String> {
+    pub(super) fn result_after(self, loss: &Interruption) -> Vec<String> {
         let is_value = |&id: &Id| {
             !matches!(
                 self.kind(id),

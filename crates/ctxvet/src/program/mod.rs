@@ -17,10 +17,12 @@ mod summaries;
 mod tasks;
 mod timers;
 mod types;
+mod unused;
 mod usage;
 
 use std::collections::HashMap;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -50,6 +52,8 @@ pub struct Program<'a> {
     call_sites: Vec<Vec<Site>>,
     summaries: Vec<summaries::Summary>,
     usage: Vec<usage::Usage>,
+    /// Worked out only if there is a finding.
+    is_used: OnceLock<Vec<bool>>,
 }
 
 /// One function, with the program around it.
@@ -86,6 +90,7 @@ impl<'a> Program<'a> {
             call_sites: Vec::new(),
             summaries: Vec::new(),
             usage: Vec::new(),
+            is_used: OnceLock::new(),
         };
         let numbers = (0..program.functions.len()).into_par_iter();
         program.resolved = numbers.map(|it| program.resolve(it)).collect();

@@ -106,13 +106,20 @@ impl Code<'_> {
         None
     }
 
-    /// The name of the program that a call waits for, if it is written out.
-    pub fn program_name(&self, wait: Id) -> Option<&str> {
+    /// The name of the program that a call waits for, if it is written out here or in a helper.
+    pub fn program_name(self, wait: Id) -> Option<String> {
         let command = self.origin_of_process(*self.children(wait).first()?, MAX_FORKS)?;
-        match self.kind(*self.children(command).first()?) {
-            Kind::Literal(name) => name.rsplit('/').next(),
+        let named = |code: Code, call: Id| match code.kind(*code.children(call).first()?) {
+            Kind::Literal(name) => name.rsplit('/').next().map(str::to_owned),
             _ => None,
-        }
+        };
+        let in_helper = |helper: Code| {
+            let makes = |&it: &Id| {
+                helper.callee(it) == "new" && helper.origin_of_process(it, 0) == Some(it)
+            };
+            named(helper, helper.nearby(helper.root()).find(makes)?)
+        };
+        (self.callees(command).find_map(in_helper)).or_else(|| named(self, command))
     }
 
     /// Whether a node names a way to kill, as `killpg` and `KillOnDrop` do.

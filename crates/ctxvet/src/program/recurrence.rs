@@ -1,6 +1,6 @@
 //! Whether the code shows that a stream is used as before, after a future was dropped on it.
 
-use super::{Code, Interruption, Pause, Rival, What};
+use super::{Code, Interruption, Pause, Rival, Site, What};
 use crate::flow::{Change, Id, Kind};
 
 /// A timeout of at most this many milliseconds only polls, so it expires in ordinary use.
@@ -36,6 +36,7 @@ impl Code<'_> {
             }
             Some(_) if self.surely_repeats(loss) => None,
             Some(_) => Some("the later use is reached, and is more than a goodbye"),
+            None if self.callers_leave_after(loss) => Some("a caller reads on after this result"),
             None if self.polls(loss.at) || self.is_called_in_loop_on(loss) => None,
             None if is_select && loss.rival == Rival::Work && !holds_item => None,
             None => Some("the caller calls it again"),
@@ -84,6 +85,35 @@ impl Code<'_> {
 
     fn polls(self, timeout: Id) -> bool {
         self.limit_of(timeout).is_some_and(|it| it <= POLL)
+    }
+
+    /// Whether every caller has a loop, and leaves it on each variant that the loss returns.
+    fn callers_leave_after(self, loss: &Interruption) -> bool {
+        let leaves = |site: Site, variants: &[String]| {
+            let (caller, call) = (self.code_at(site), site.node);
+            let wait = (caller.parent(call)).filter(|&it| *caller.kind(it) == Kind::Await);
+            (wait.zip(caller.loop_around(call))).is_some_and(|(wait, _)| {
+                let starts = caller.when_it_gives(wait, variants).starts;
+                !starts.is_empty() && !caller.reach(&starts, |_| false).contains(&call)
+            })
+        };
+        let all_leave = |variants: Vec<String>| {
+            !variants.is_empty() && self.call_sites().all(|it| leaves(it, &variants))
+        };
+        // The aftermath of an arm that ends in a variant starts past that variant.
+        let value_of = |future: Id| {
+            let arm = self.arm_of(future)?;
+            let last = self
+                .subtree(arm)
+                .rfind(|&it| !matches!(self.kind(it), Kind::Arm(_) | Kind::Block));
+            last.filter(|&it| self.is_result(it))
+        };
+        let mut rivals = (self.children(loss.at).iter()).filter(|&&it| it != loss.future);
+        self.call_sites().next().is_some()
+            && (all_leave(self.result_after(loss))
+                || (*self.kind(loss.at) == Kind::Select
+                    && rivals
+                        .all(|&it| value_of(it).is_some_and(|it| all_leave(self.variants_of(it))))))
     }
 
     /// Whether some caller lends the same stream on each turn of a loop.

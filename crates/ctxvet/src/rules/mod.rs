@@ -58,6 +58,7 @@ pub fn follow_calls(program: &Program, top: ScopeId) -> Vec<Finding> {
     for code in program.functions_in(top).filter(|it| !it.is_test()) {
         let races = code.races();
         if !code.is_test_support() {
+            let first = found.len();
             let losses = code.interruptions(&races);
             half_read::check(code, &losses, &mut found);
             half_read::check_sends(code, &races, &mut found);
@@ -69,6 +70,11 @@ pub fn follow_calls(program: &Program, top: ScopeId) -> Vec<Finding> {
             orphan_process::check(code, &races, &mut found);
             futurelock::check(code, &races, &mut found);
             restarted_timer::check(code, &races, &mut found);
+            for finding in &mut found[first..] {
+                if finding.assumption.is_none() && code.is_unused() {
+                    finding.assumption = Some("something calls this function");
+                }
+            }
         }
         lost_guard::check_escapes(code, &mut found);
         fresh_root::check_tokens(code, &mut found);

@@ -1,7 +1,7 @@
 //! `orphan-process`.
 
 use crate::finding::Finding;
-use crate::flow::is_among;
+use crate::flow::{Id, Kind, MAX_STEPS, has_word, is_among};
 use crate::program::{Code, Effect, Race, Rival, Site, What};
 use crate::rule::Rule;
 
@@ -32,6 +32,13 @@ const MAX_CALLS: usize = 3;
 /// In milliseconds.
 const AT_ONCE: u64 = 5000;
 const SHELLS: &str = "sh bash zsh cmd powershell pwsh";
+/// These run other code, or wait for another machine.
+const OPEN_ENDED: &str = "python python3 node deno bun ruby perl php java osascript sudo env \
+    npm npx uv cargo make docker podman kubectl ssh scp rsync curl wget gh";
+/// Arguments that make any program do so.
+const OPEN_ENDED_VERBS: &str = "run exec build install upgrade clone fetch pull push connect";
+/// A function with such a word in its name wants its command to finish, however late.
+const CLEANS_UP: &str = "clean cleanup teardown unmount umount remove delete destroy stop release";
 
 pub fn check(code: Code, races: &[Race], found: &mut Vec<Finding>) {
     for race in races {
@@ -95,6 +102,9 @@ fn assumed(code: Code, race: &Race, effect: &Effect) -> Option<&'static str> {
         _ if effect.chain.len() == MAX_CALLS || is_quick_query(code, race, last) => {
             Some("this command can outlast the limit")
         }
+        _ if !is_limit_given(code, race) && !may_run_long(code.code_at(last), last) => {
+            Some("this command is neither a short query nor a clean-up that should finish")
+        }
         _ if code.kills_further_down() || code.code_at(last).kills_further_down() => {
             Some("the kill further down is not for this child")
         }
@@ -111,5 +121,40 @@ fn is_quick_query(code: Code, race: &Race, wait: Site) -> bool {
         || code.limit_of(race.at).is_some_and(|it| it <= AT_ONCE)
             && runner
                 .program_name(wait.node)
-                .is_some_and(|it| !is_among(it, SHELLS))
+                .is_some_and(|it| !is_among(&it, SHELLS))
+}
+
+/// A caller that chooses the limit expects it to expire.
+fn is_limit_given(code: Code, race: &Race) -> bool {
+    let limit = code
+        .children(race.at)
+        .first()
+        .and_then(|&it| code.variable(it));
+    code.callee(race.at) == "timeout" && limit.is_some_and(|it| it < code.function.parameters)
+}
+
+/// Whether the program comes from outside, is open-ended, or is set to work on what comes from outside.
+fn may_run_long(runner: Code, wait: Site) -> bool {
+    let Some(program) = runner.program_name(wait.node) else {
+        return true;
+    };
+    let calls = runner.nearby(runner.root()).filter(|&it| {
+        is_among(runner.callee(it), "arg args")
+            || (runner.is_resolved(it) && runner.type_of(it).foreign_name() == "Command")
+    });
+    let arguments = calls.flat_map(|call| {
+        let receivers = usize::from(matches!(runner.kind(call), Kind::Method(_)));
+        runner.children(call)[receivers..].to_vec()
+    });
+    let parts = Vec::from_iter(arguments.flat_map(|it| runner.nearby(it)).take(MAX_STEPS));
+    let is_verb =
+        |&it: &Id| matches!(runner.kind(it), Kind::Literal(it) if is_among(it, OPEN_ENDED_VERBS));
+    let is_query = !runner.function.returns.is_unit();
+    let works = parts.iter().any(|&it| runner.variable(it).is_some())
+        && !is_query
+        && !has_word(&runner.function.name, CLEANS_UP);
+    is_among(&program, SHELLS)
+        || is_among(&program, OPEN_ENDED)
+        || parts.iter().any(is_verb)
+        || works
 }

@@ -95,9 +95,33 @@ fn assumed(code: Code, race: &Race, chain: &[Site]) -> Option<&'static str> {
             Some("the limit is meant for the task, and not only for the wait")
         }
         _ if !loops(code, spawn) => Some("the task has no end of its own"),
+        _ if ends_with_connection(code, race, spawn) => Some("its channel or socket stays open"),
         _ if !code.is_run_for_each_client(race.at) => Some("the program goes on afterwards"),
         _ => None,
     }
+}
+
+/// Whether the task empties a channel that is made here, or reads a stream beside one that does.
+/// Such a writer ends with its senders, and ends first only if the reader's socket is broken.
+fn ends_with_connection(code: Code, race: &Race, spawn: Id) -> bool {
+    let is_made_here = |receiver: Id| {
+        let source = code
+            .variable(receiver)
+            .and_then(|it| code.variables[it].source);
+        source.is_some_and(|it| code.callee(it).ends_with("channel"))
+    };
+    let drains = |task: Id| {
+        code.nearby(task).any(|it| {
+            code.callee(it) == "recv"
+                && code
+                    .children(it)
+                    .first()
+                    .is_some_and(|&it| is_made_here(it))
+        })
+    };
+    let mut tasks =
+        (code.children(race.at).iter()).filter_map(|&it| code.variables[code.holder(it)?.0].source);
+    drains(spawn) || (code.nearby(spawn).any(|it| code.callee(it) == "next") && tasks.any(drains))
 }
 
 /// Whether nothing is awaited between the spawn and the race, so that it is there for the race.

@@ -87,6 +87,7 @@ struct Suspect {
     can_end: bool,
     /// Its condition parses or measures what is at hand, and does not wait.
     is_batch: bool,
+    ends_with_channel: bool,
 }
 
 impl Walk<'_> {
@@ -107,16 +108,19 @@ impl Walk<'_> {
             _ => false,
         };
         self.block(block);
-        for Suspect { keyword, given, .. } in mem::take(&mut self.body.flow.suspects) {
-            let (name, ty) = given;
+        for suspect in mem::take(&mut self.body.flow.suspects) {
+            let (name, ty) = suspect.given;
             let (run, check) = match ty {
                 Ty::Token if self.body.flow.cancels => continue,
                 Ty::Token => ("run_until_cancelled(…)", "is_cancelled()"),
                 _ => ("run(…)", "check()?"),
             };
-            self.report(
+            // Stopping the senders and draining their channel is the usual way to shut down.
+            let may_drain = ty == Ty::Token && suspect.ends_with_channel;
+            self.report_assuming(
+                may_drain.then_some("its channel stays open after the token is cancelled"),
                 &RULE,
-                keyword,
+                suspect.keyword,
                 format!("this loop never consults `{name}`, so cancelling cannot stop it"),
                 format!("wait under `{name}.{run}`, or call `{name}.{check}` in each round"),
             );
@@ -155,6 +159,7 @@ impl Walk<'_> {
             given: given.clone(),
             can_end,
             is_batch: is_batch(expression),
+            ends_with_channel: ends_with_channel(expression),
         });
     }
 
@@ -312,6 +317,18 @@ fn is_batch(expression: &Expr) -> bool {
         Expr::MethodCall(it) => !BLOCKING.iter().any(|name| it.method == name),
         _ => false,
     }
+}
+
+/// `while let Some(item) = channel.recv().await`.
+fn ends_with_channel(expression: &Expr) -> bool {
+    if let Expr::While(it) = expression
+        && let Expr::Let(test) = &*it.cond
+        && let Expr::Await(wait) = &*test.expr
+        && let Expr::MethodCall(call) = &*wait.base
+    {
+        return call.args.is_empty() && (call.method == "recv" || call.method == "recv_async");
+    }
+    false
 }
 
 struct Measures(bool);

@@ -34,7 +34,10 @@ impl Walk<'_> {
         if name.starts_with('_') && self.body.calls + self.body.flow.waits == 0 {
             return;
         }
-        self.report(
+        // A token is often handed to every part of a service, whether or not it has a wait to stop.
+        let is_waived = parameter.ty == Ty::Token && name.starts_with('_');
+        self.report_assuming(
+            is_waived.then_some("it has a long wait, which no caller races against the token"),
             &RULE,
             parameter.written.pat.span(),
             format!("`{name}` is never used, yet callers believe that it can stop this function"),

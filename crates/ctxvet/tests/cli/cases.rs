@@ -68,6 +68,6 @@ macro_rules! cases {
 cases! {
     allow, blocking_wait, calls, escapes, fields, futurelock, half_read, ignored_cancel, leads, lost_guard,
     macros, manifests, names, orphan_process, orphan_task, prelude, restarted_timer, returns, roots,
-    signatures, taken_then_awaited, unchecked_loop, unguarded_count, unused_child, unused_context,
-    values
+    signatures, taken_then_awaited, unchecked_loop, unguarded_count, unused_child, unused_code,
+    unused_context, values
 }
