@@ -106,13 +106,20 @@ impl Code<'_> {
         None
     }
 
-    /// The name of the program that a call waits for, if it is written out.
-    pub fn program_name(&self, wait: Id) -> Option<&str> {
+    /// The name of the program that a call waits for, if it is written out here or in a helper.
+    pub fn program_name(self, wait: Id) -> Option<String> {
         let command = self.origin_of_process(*self.children(wait).first()?, MAX_FORKS)?;
-        match self.kind(*self.children(command).first()?) {
-            Kind::Literal(name) => name.rsplit('/').next(),
+        let named = |code: Code, call: Id| match code.kind(*code.children(call).first()?) {
+            Kind::Literal(name) => name.rsplit('/').next().map(str::to_owned),
             _ => None,
-        }
+        };
+        let in_helper = |helper: Code| {
+            let makes = |&it: &Id| {
+                helper.callee(it) == "new" && helper.origin_of_process(it, 0) == Some(it)
+            };
+            named(helper, helper.nearby(helper.root()).find(makes)?)
+        };
+        (self.callees(command).find_map(in_helper)).or_else(|| named(self, command))
     }
 
     /// Whether a node names a way to kill, as `killpg` and `KillOnDrop` do.
@@ -125,6 +132,13 @@ impl Code<'_> {
             Kind::Call(_) | Kind::Method(_) | Kind::Path(_) | Kind::Struct(_)
         );
         is_name && self.words(id).iter().any(names_kill)
+    }
+
+    /// Whether this kills a child that its function would else have returned.
+    pub(super) fn ends_failed_start(self, kill: Id) -> bool {
+        is_among(self.callee(kill), "kill start_kill")
+            && self.nominal(&self.function.returns).foreign_name() == "Child"
+            && self.frame(kill) == self.root()
     }
 
     /// Whether a helper's helper, or the `Drop` of something made here, can kill a process.
@@ -177,7 +191,10 @@ impl Code<'_> {
         let further = |&it: &Id| self.origin_of_process(it, forks.checked_sub(1)?);
         let is_typed = || is_among(self.type_of(id).foreign_name(), "Command Child");
         match (self.kind(id), self.children(id)) {
-            _ if self.is_resolved(id) => is_typed().then_some(id),
+            // A helper that is given a command starts that one.
+            (_, arguments) if self.is_resolved(id) => {
+                is_typed().then(|| arguments.iter().take(2).find_map(further).unwrap_or(id))
+            }
             (Kind::Call(path), _) => path
                 .segments
                 .iter()

@@ -1,7 +1,7 @@
 //! Whether the code shows that a stream is used as before, after a future was dropped on it.
 
-use super::{Code, Interruption, Pause, Rival, What};
-use crate::flow::{Change, Id, Kind};
+use super::{Code, Interruption, Pause, Rival, Site, What};
+use crate::flow::{Change, Id, Kind, has_word};
 
 /// A timeout of at most this many milliseconds only polls, so it expires in ordinary use.
 const POLL: u64 = 1000;
@@ -14,6 +14,9 @@ impl Code<'_> {
         let last = *loss.effect.chain.last()?;
         let inner = self.code_at(last);
         let holds_item = matches!(loss.effect.what, What::Holds | What::Owes);
+        // The call that takes the item is in the same function as the await that holds it.
+        let before = loss.effect.chain.iter().rev().nth(1);
+        let taken = before.filter(|_| holds_item).map(|it| it.node);
         let wanted = if holds_item {
             Pause::Long
         } else {
@@ -34,12 +37,34 @@ impl Code<'_> {
             _ if holds_item && !is_select && loss.rival == Rival::Timer && !self.polls(loss.at) => {
                 Some("the timeout is not meant to give the item up")
             }
+            _ if taken.is_some_and(|it| inner.writes_to_item(last.node, it)) => {
+                Some("a write to a new connection has to wait")
+            }
+            _ if taken.is_some_and(|it| inner.callee(it) == "tick") => {
+                Some("the next tick does not make up for it")
+            }
             Some(_) if self.surely_repeats(loss) => None,
             Some(_) => Some("the later use is reached, and is more than a goodbye"),
+            None if self.callers_leave_after(loss) => Some("a caller reads on after this result"),
             None if self.polls(loss.at) || self.is_called_in_loop_on(loss) => None,
             None if is_select && loss.rival == Rival::Work && !holds_item => None,
             None => Some("the caller calls it again"),
         }
+    }
+
+    /// Whether an await writes to what was just taken, such as a connection, which still has room.
+    fn writes_to_item(self, wait: Id, taken: Id) -> bool {
+        let &[call] = self.awaited_at(wait) else {
+            return false;
+        };
+        let (name, arguments) = (self.callee(call), self.children(call));
+        let sink = match *arguments {
+            [_, sink] if name.ends_with("_to") => sink,
+            [sink, _] => sink,
+            // A request's `send()` waits for the answer.
+            _ => return false,
+        };
+        has_word(name, "send write") && self.depends_on(sink, taken, 3)
     }
 
     /// Whether the race is run again, on a path where no test of its outcome may leave the loop.
@@ -84,6 +109,35 @@ impl Code<'_> {
 
     fn polls(self, timeout: Id) -> bool {
         self.limit_of(timeout).is_some_and(|it| it <= POLL)
+    }
+
+    /// Whether every caller has a loop, and leaves it on each variant that the loss returns.
+    fn callers_leave_after(self, loss: &Interruption) -> bool {
+        let leaves = |site: Site, variants: &[String]| {
+            let (caller, call) = (self.code_at(site), site.node);
+            let wait = (caller.parent(call)).filter(|&it| *caller.kind(it) == Kind::Await);
+            (wait.zip(caller.loop_around(call))).is_some_and(|(wait, _)| {
+                let starts = caller.when_it_gives(wait, variants).starts;
+                !starts.is_empty() && !caller.reach(&starts, |_| false).contains(&call)
+            })
+        };
+        let all_leave = |variants: Vec<String>| {
+            !variants.is_empty() && self.call_sites().all(|it| leaves(it, &variants))
+        };
+        // The aftermath of an arm that ends in a variant starts past that variant.
+        let value_of = |future: Id| {
+            let arm = self.arm_of(future)?;
+            let last = self
+                .subtree(arm)
+                .rfind(|&it| !matches!(self.kind(it), Kind::Arm(_) | Kind::Block));
+            last.filter(|&it| self.is_result(it))
+        };
+        let mut rivals = (self.children(loss.at).iter()).filter(|&&it| it != loss.future);
+        self.call_sites().next().is_some()
+            && (all_leave(self.result_after(loss))
+                || (*self.kind(loss.at) == Kind::Select
+                    && rivals
+                        .all(|&it| value_of(it).is_some_and(|it| all_leave(self.variants_of(it))))))
     }
 
     /// Whether some caller lends the same stream on each turn of a loop.
