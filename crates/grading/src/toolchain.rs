@@ -26,13 +26,6 @@ const COMPILE_LIMIT: Duration = Duration::from_secs(60);
 /// More than compiling and running several answers takes.
 const ROOM_BYTES: u64 = 64 << 20;
 
-/// Has rustc's allocator and the linker's ask Linux for huge pages. Page faults are otherwise a
-/// tenth of a verdict's time.
-const HUGE_PAGES: [(&str, &str); 2] = [
-    ("MALLOC_CONF", "narenas:1,thp:always"),
-    ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"),
-];
-
 pub struct Toolchain {
     root: PathBuf,
     rustc: PathBuf,
@@ -172,9 +165,6 @@ impl Toolchain {
             rustc.arg(format!("--remap-path-prefix={chapter}/checks/..={chapter}"));
         }
         rustc.args(libraries.rustc_arguments());
-        if cfg!(target_os = "linux") {
-            rustc.envs(HUGE_PAGES);
-        }
         let finished = process::run(rustc, COMPILE_LIMIT, stage.path(), stop)?;
         if finished.ending.is_success() {
             return Ok(Compiled::Program(program));
