@@ -52,7 +52,10 @@ impl Shop {
             assert!(self.stock() >= ITEMS, "sold out: use a new shop");
             let waits = match chosen() {
                 "a_single_wait" => 1,
-                "fifty_waits" | "a_loss_after_many_waits" | "a_count_left_after_many_waits" => 50,
+                "fifty_waits"
+                | "a_loss_after_many_waits"
+                | "a_count_left_after_many_waits"
+                | "a_long_sale_that_keeps_the_stock" => 50,
                 _ => 5,
             };
             let mut sale = Sale::begin(self);
@@ -108,7 +111,9 @@ impl Drop for Sale<'_> {
     fn drop(&mut self) {
         let (taken, sold) = match (chosen(), self.wait) {
             ("a_sale_that_sells_nothing", None) => (0, 0),
-            ("a_sale_that_keeps_the_stock", None) => (0, ITEMS),
+            ("a_sale_that_keeps_the_stock" | "a_long_sale_that_keeps_the_stock", None) => {
+                (0, ITEMS)
+            }
             ("a_sale_that_is_not_recorded", None) => (ITEMS, 0),
             (_, None)
             | ("a_dropped_sale_that_counts" | "a_late_record_after_a_drop", _)

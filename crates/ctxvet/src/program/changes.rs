@@ -102,6 +102,10 @@ impl Code<'_> {
             Some((Counted::Number, name.ends_with("add")))
         };
         let (target, (counted, raises)) = match (self.kind(id), self.children(id)) {
+            (Kind::Assign(_), &[_, target]) if matches!(*self.kind(target), Kind::Variable(it) if self.is_owned(it)) =>
+            {
+                return None;
+            }
             (Kind::Assign(Change::Set), &[value, target]) => {
                 (target, flag(value).or_else(|| step(value))?)
             }

@@ -97,6 +97,12 @@ impl Code<'_> {
         matches!(written, Some(Shape::Reference(_)))
     }
 
+    /// Whether a variable is declared with a named type, and so is dropped when its function ends.
+    pub(super) fn is_owned(self, variable: Var) -> bool {
+        let variable = &self.variables[variable];
+        variable.name != "self" && matches!(variable.written_type, Some(Shape::Named(..)))
+    }
+
     fn lends(self, call: Id) -> bool {
         let mut callees = self.resolved.callees[&call].iter();
         callees.all(|&it| self.program.functions[it].returns.is_borrowed())

@@ -122,16 +122,18 @@ impl Code<'_> {
         (self.callees(command).find_map(in_helper)).or_else(|| named(self, command))
     }
 
-    /// Whether a node names a way to kill, as `killpg` and `KillOnDrop` do.
+    /// Whether a node names a way to kill, as `killpg`, `KillOnDrop` and the program `kill` do.
     pub(super) fn is_kill(self, id: Id) -> bool {
         let names_kill = |name: &String| {
             has_fragment(name, "kill terminate") && !has_fragment(name, "skill killed terminated")
         };
-        let is_name = matches!(
-            self.kind(id),
-            Kind::Call(_) | Kind::Method(_) | Kind::Path(_) | Kind::Struct(_)
-        );
-        is_name && self.words(id).iter().any(names_kill)
+        match self.kind(id) {
+            Kind::Call(_) | Kind::Method(_) | Kind::Path(_) | Kind::Struct(_) => {
+                self.words(id).iter().any(names_kill)
+            }
+            Kind::Literal(program) => is_among(program, "kill pkill killall taskkill"),
+            _ => false,
+        }
     }
 
     /// Whether this kills a child that its function would else have returned.

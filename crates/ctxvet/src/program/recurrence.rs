@@ -45,6 +45,9 @@ impl Code<'_> {
             }
             Some(_) if self.surely_repeats(loss) => None,
             Some(_) => Some("the later use is reached, and is more than a goodbye"),
+            None if (loss.effect.place.as_ref()).is_some_and(|it| self.is_owned(it.root)) => {
+                Some("the caller has another handle to what it passed by value")
+            }
             None if self.callers_leave_after(loss) => Some("a caller reads on after this result"),
             None if self.polls(loss.at) || self.is_called_in_loop_on(loss) => None,
             None if is_select && loss.rival == Rival::Work && !holds_item => None,

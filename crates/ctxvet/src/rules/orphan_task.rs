@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "orphan-task",
     reports: "a `JoinHandle` that a timeout or a `select!` drops, with no abort",
     page: "safety/tasks",
-    is_default: true,
+    is_default: false,
     explanation: "
 Dropping a `JoinHandle` detaches its task. So a timeout around one stops the waiting and not the
 work, which goes on holding its connections and making its changes.",
