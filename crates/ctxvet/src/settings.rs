@@ -35,15 +35,13 @@ impl Settings {
 
     pub fn reports(&self, finding: &Finding, is_audit: bool) -> bool {
         let rule = finding.rule;
-        let is_default = rule.is_default && finding.assumption.is_none();
         let lists = self
             .0
             .iter()
             .flat_map(|it| [(&it.disable, false), (&it.enable, true)]);
         let mut naming = lists.filter(|(list, _)| list.iter().any(|it| it.0 == rule));
-        naming
-            .next()
-            .map_or(is_default || is_audit, |(_, is_on)| is_on)
+        let is_on = (naming.next()).map_or(rule.is_default || is_audit, |(_, is_on)| is_on);
+        is_on && (finding.assumption.is_none() || is_audit)
     }
 
     /// `owners` are the names that may stand before the function's: its type, trait or module.

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     name: "half-read",
     reports: "a read, write or send that is dropped halfway, on a stream that is used again",
     page: "safety/index",
-    is_default: true,
+    is_default: false,
     explanation: "
 `read_exact`, `read_line`, `write_all`, a `send` that owns its value, and two reads in turn all keep
 their progress in the future. When a `select!` or a timeout drops it, that progress is lost, and

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     name: "unguarded-count",
     reports: "a count, flag or entry that is undone after an await, with no guard",
     page: "pipes/drop",
-    is_default: true,
+    is_default: false,
     explanation: "
 A dropped future runs no more of its code. If it raised a gauge, set a flag or made an entry, the
 line that undoes that is never reached. Only a destructor runs in every case.",

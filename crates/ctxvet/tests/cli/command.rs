@@ -185,11 +185,12 @@ const READS_ONCE_MORE: &str = "\
 async fn ask(mut socket: Socket) { timeout(LIMIT, socket.read_u32()).await; socket.read_u32().await; }";
 
 #[test]
-fn a_finding_that_rests_on_an_assumption_needs_an_audit_or_a_setting() {
+fn a_finding_that_rests_on_an_assumption_needs_an_audit() {
     for (settings, arguments, status) in [
         ("", &[][..], 0),
         ("", &["--audit"], 1),
-        ("enable = ['half-read']", &[], 1),
+        ("enable = ['half-read']", &[], 0),
+        ("enable = ['half-read']", &["--audit"], 1),
         ("disable = ['half-read']", &["--audit"], 0),
     ] {
         let manifest = format!("[package]\nname = 'a'\n[package.metadata.ctxvet]\n{settings}");
@@ -205,6 +206,18 @@ fn a_finding_that_rests_on_an_assumption_needs_an_audit_or_a_setting() {
             run.stdout.contains("note: assumed: the later use"),
             status == 1
         );
+    }
+}
+
+#[test]
+fn a_rule_that_is_off_by_default_runs_when_it_is_enabled() {
+    let text = "async fn serve(mut socket: Socket) {
+        loop { select! { _ = socket.read_u32() => {}, _ = beat.tick() => {} } }
+    }";
+    for (settings, status) in [("", 0), ("enable = ['half-read']", 1)] {
+        let manifest = format!("[package]\nname = 'a'\n[package.metadata.ctxvet]\n{settings}");
+        let run = Project::with([("Cargo.toml", &*manifest), ("a.rs", text)]).run(&[]);
+        assert_eq!(run.status, Some(status), "{settings}: {}", run.stderr);
     }
 }
 
